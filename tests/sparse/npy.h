@@ -1,0 +1,16 @@
+/* Enough of NumPy's format for the reference cases: version 1, little-endian, row-major. */
+#ifndef VW_TESTS_SPARSE_NPY_H
+#define VW_TESTS_SPARSE_NPY_H
+
+#include "matrix.h"
+
+typedef struct npy {
+    matrix values; /* a column for each index of the last axis, or for a vector one column */
+    vw_dtype dtype;
+    int rank;
+    int64_t shape[VW_MAX_RANK];
+} npy;
+
+npy read_npy(const char *path);
+
+#endif
