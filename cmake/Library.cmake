@@ -30,12 +30,18 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(VOXWELD_FLAGS_avx2 -mavx2 -mfma -ffp-contract=fast)
   set(VOXWELD_FLAGS_avx512 ${VOXWELD_FLAGS_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
 endif()
+function(voxweld_add_objects target level)
+  add_library(${target} OBJECT)
+  voxweld_configure(${target})
+  target_compile_options(${target} PRIVATE ${VOXWELD_FLAGS_${level}})
+  target_compile_definitions(${target} PRIVATE VW_SIMD_SUFFIX=${level} ${ARGN})
+  target_sources(voxweld_static PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
 foreach(level IN LISTS VOXWELD_SIMD_LEVELS)
-  add_library(voxweld_${level} OBJECT)
-  voxweld_configure(voxweld_${level})
-  target_compile_options(voxweld_${level} PRIVATE ${VOXWELD_FLAGS_${level}})
-  target_compile_definitions(voxweld_${level} PRIVATE VW_SIMD_SUFFIX=${level})
-  target_sources(voxweld_static PRIVATE $<TARGET_OBJECTS:voxweld_${level}>)
+  voxweld_add_objects(voxweld_${level} ${level})
+  foreach(real float double)
+    voxweld_add_objects(voxweld_${real}_${level} ${level} REAL=${real} VW_REAL_TEXT="${real}")
+  endforeach()
 endforeach()
 
 function(voxweld_simd_sources)
@@ -44,28 +50,74 @@ function(voxweld_simd_sources)
   endforeach()
 endfunction()
 
-# The .cu files, and the headers that they include, which NVRTC compiles at run time.
-function(voxweld_kernel_sources)
-  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
-  list(TRANSFORM ARGN PREPEND ${folder}/)
-  set_property(GLOBAL APPEND PROPERTY VOXWELD_KERNEL_SOURCES ${ARGN})
+# Sources that are compiled for each instruction set, and with REAL as each of float and double.
+function(voxweld_real_sources)
+  foreach(level IN LISTS VOXWELD_SIMD_LEVELS)
+    target_sources(voxweld_float_${level} PRIVATE ${ARGN})
+    target_sources(voxweld_double_${level} PRIVATE ${ARGN})
+  endforeach()
 endfunction()
 
-# Call once, after the last voxweld_kernel_sources().
+# voxweld_kernel_variants(file [OLDEST 80] [NEWEST 90] [NAME=A,B...]): a file that NVRTC compiles at
+# run time, for those architectures, with each combination of the defines' values. A folder that
+# sets VOXWELD_FAST_MATH trades the last bits of its float arithmetic for speed.
+function(voxweld_kernel_variants file)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "OLDEST;NEWEST" "")
+  list(APPEND given_OLDEST 0)
+  list(APPEND given_NEWEST 9999)
+  list(GET given_OLDEST 0 oldest)
+  list(GET given_NEWEST 0 newest)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  set(fast false)
+  if(VOXWELD_FAST_MATH)
+    set(fast true)
+  endif()
+  set(programs "${oldest} ${newest} ${fast} ${folder}/${file}")
+  foreach(define IN LISTS given_UNPARSED_ARGUMENTS)
+    string(REGEX MATCHALL "[^=,]+" values ${define})
+    list(POP_FRONT values name)
+    set(longer "")
+    foreach(value IN LISTS values)
+      list(TRANSFORM programs APPEND " ${name}=${value}" OUTPUT_VARIABLE with_value)
+      list(APPEND longer ${with_value})
+    endforeach()
+    set(programs ${longer})
+  endforeach()
+  set_property(GLOBAL APPEND PROPERTY VOXWELD_KERNEL_PROGRAMS ${programs})
+  set_property(GLOBAL APPEND PROPERTY VOXWELD_KERNEL_FILES ${folder}/${file})
+endfunction()
+
+# Files that NVRTC compiles as they are, and the headers that any such file includes.
+function(voxweld_kernel_sources)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  foreach(file IN LISTS ARGN)
+    if(file MATCHES "\\.h$")
+      set_property(GLOBAL APPEND PROPERTY VOXWELD_KERNEL_FILES ${folder}/${file})
+    else()
+      voxweld_kernel_variants(${file})
+    endif()
+  endforeach()
+endfunction()
+
+# Call once, after the last of those two.
 function(voxweld_embed_kernels)
   set(files "")
+  set(programs "")
   if(VOXWELD_CUDA)
-    get_property(files GLOBAL PROPERTY VOXWELD_KERNEL_SOURCES)
+    get_property(files GLOBAL PROPERTY VOXWELD_KERNEL_FILES)
+    get_property(programs GLOBAL PROPERTY VOXWELD_KERNEL_PROGRAMS)
   endif()
-  list(JOIN files "," joined)
+  list(REMOVE_DUPLICATES files)
+  set(lists ${PROJECT_BINARY_DIR}/embedded.cmake)
+  file(CONFIGURE OUTPUT ${lists} CONTENT "set(FILES \"${files}\")\nset(PROGRAMS \"${programs}\")\n")
   list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/src/)
   set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
   set(output ${PROJECT_BINARY_DIR}/embedded.c)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DFILES=${joined} -DOUTPUT=${output}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DLISTS=${lists} -DOUTPUT=${output}
             -P ${script}
-    DEPENDS ${files} ${script}
+    DEPENDS ${files} ${lists} ${script}
     COMMENT "Embedding the kernels"
     VERBATIM)
   target_sources(voxweld_static PRIVATE ${output})

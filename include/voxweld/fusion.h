@@ -95,16 +95,16 @@ VW_API vw_volume *vw_fusion_volume(vw_fusion *fusion);
 #define VW_PYRAMID_LEVELS 3
 
 /* The maps measured from a frame, in the camera's axes, zero where they are not defined. */
-typedef enum vw_map {
+typedef enum vw_frame_map {
     VW_MAP_RAW_DEPTH, /* float32 [height, width], metres, as integrated; level 0 only */
     VW_MAP_DEPTH,     /* float32 [height, width], metres, after the bilateral filter */
     VW_MAP_VERTICES,  /* float32 [height, width, 3] */
     VW_MAP_NORMALS,   /* float32 [height, width, 3], unit length, facing the camera */
     VW_MAP_VALID,     /* uint8 [height, width], 1 where there is both a vertex and a normal */
-} vw_map;
+} vw_frame_map;
 
 /* A view of one map of the latest frame, on the fusion's device, valid until the next push. Heed
  * its strides: rows are padded and channels are separate planes. */
-VW_API vw_status vw_fusion_map(vw_fusion *fusion, vw_map map, int level, vw_tensor *view);
+VW_API vw_status vw_fusion_map(vw_fusion *fusion, vw_frame_map map, int level, vw_tensor *view);
 
 #endif

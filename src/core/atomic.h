@@ -33,6 +33,17 @@ VW_INLINE void raise_to(int *word, int value)
     atomicMax(word, value);
 }
 
+VW_INLINE uint32_t claim_if(uint32_t *word, uint32_t expected, uint32_t value)
+{
+    const uint32_t held = __ldcg(word); /* many threads may be after one word, and reads share */
+    return held == expected ? atomicCAS(word, expected, value) : held;
+}
+
+VW_INLINE void lower_to(uint32_t *word, uint32_t value)
+{
+    atomicMin(word, value);
+}
+
 #else
 
 VW_INLINE int peek_int(const int *word)
@@ -63,6 +74,23 @@ VW_INLINE void raise_to(int *word, int value)
 {
     int held = peek_int(word);
     while (held < value && !__atomic_compare_exchange_n(word, &held, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED))
+        ;
+}
+
+/* Returns what the word held, so `expected` if the claim succeeded. */
+VW_INLINE uint32_t claim_if(uint32_t *word, uint32_t expected, uint32_t value)
+{
+    uint32_t held = __atomic_load_n(word, __ATOMIC_RELAXED);
+    if (held == expected)
+        __atomic_compare_exchange_n(word, &held, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return held;
+}
+
+VW_INLINE void lower_to(uint32_t *word, uint32_t value)
+{
+    uint32_t held = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (held > value && !__atomic_compare_exchange_n(word, &held, value, true, __ATOMIC_RELAXED,
                                                         __ATOMIC_RELAXED))
         ;
 }

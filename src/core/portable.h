@@ -19,6 +19,10 @@ typedef unsigned long long uint64_t;
 #define VW_KERNEL(max_threads) extern "C" __global__ __launch_bounds__(max_threads) void
 #define VW_ARGUMENT const __grid_constant__
 
+/* With few enough registers that a multiprocessor holds this many thread blocks. */
+#define VW_RESIDENT_KERNEL(threads, blocks)                                                        \
+    extern "C" __global__ __launch_bounds__(threads, blocks) void
+
 #ifndef NULL
 #define NULL nullptr
 #endif

@@ -25,4 +25,14 @@
 #define VW_SIMD_PICK(name, simd) name##_portable
 #endif
 
+/* The same three for a file of voxweld_real_sources(), which is also compiled for each of float and
+ * double. The build sets REAL. */
+#define VW_REAL_NAME(name) VW_SIMD_NAME(VW_SIMD_JOIN(name, REAL))
+#define VW_REAL_DECLARE(result, name, ...)                                                         \
+    result name##_float_portable(__VA_ARGS__), name##_double_portable(__VA_ARGS__),                \
+        name##_float_avx2(__VA_ARGS__), name##_double_avx2(__VA_ARGS__),                           \
+        name##_float_avx512(__VA_ARGS__), name##_double_avx512(__VA_ARGS__)
+#define VW_REAL_PICK(name, is_double, simd)                                                        \
+    ((is_double) ? VW_SIMD_PICK(name##_double, simd) : VW_SIMD_PICK(name##_float, simd))
+
 #endif

@@ -73,20 +73,14 @@ bool vw_bundle_load(const vw_program *program, vw_target target, vw_blob *code, 
     return false;
 }
 
-static bool is_kernel_file(int embedded)
-{
-    const char *name = vw_embedded_names[embedded];
-    return vw_name_ends_in(name, strlen(name), ".cu");
-}
-
 bool vw_bundle_has_library(vw_target target, vw_path *folder)
 {
-    for (int i = 0; i < vw_embedded_count; i++) {
-        if (!is_kernel_file(i))
+    for (const vw_embedded_program *each = vw_embedded_programs; each->name; each++) {
+        if (!vw_embedded_is_for(each, target.architecture))
             continue;
         vw_program program;
         vw_blob code;
-        if (vw_program_from_builtin(vw_embedded_names[i], &program) != VW_OK ||
+        if (vw_program_from_builtin(each->name, &program) != VW_OK ||
             !vw_bundle_load(&program, target, &code, folder))
             return false;
         free(code.bytes);
@@ -140,16 +134,17 @@ vw_status vw_bundle_add_library(const char *folder, int architecture, vw_progres
     VW_TRY(vw_builtins_check_architecture(architecture));
     VW_TRY(choose_compiler(architecture, &nvrtc)); /* a build with no kernels fails here */
     int total = 0;
-    for (int i = 0; i < vw_embedded_count; i++)
-        total += is_kernel_file(i);
-    for (int i = 0, done = 0; i < vw_embedded_count; i++) {
-        if (!is_kernel_file(i))
+    int done = 0;
+    for (const vw_embedded_program *each = vw_embedded_programs; each->name; each++)
+        total += vw_embedded_is_for(each, architecture);
+    for (const vw_embedded_program *each = vw_embedded_programs; each->name; each++) {
+        if (!vw_embedded_is_for(each, architecture))
             continue;
         vw_program program;
-        VW_TRY(vw_program_from_builtin(vw_embedded_names[i], &program));
+        VW_TRY(vw_program_from_builtin(each->name, &program));
         VW_TRY(add_program(folder, architecture, &program));
         if (progress && !progress(user, ++done, total) && done < total)
-            return VW_FAIL(VW_ERROR_CANCELLED, "cancelled after %d of %d files", done, total);
+            return VW_FAIL(VW_ERROR_CANCELLED, "cancelled after %d of %d programs", done, total);
     }
     return VW_OK;
 }

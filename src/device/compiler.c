@@ -149,7 +149,8 @@ static vw_status compile_with(const vw_nvrtc *nvrtc, const vw_program *program,
 vw_status vw_compile(const vw_nvrtc *nvrtc, const vw_program *program, int architecture,
                      vw_blob *code)
 {
-    const int known = vw_nvrtc_best_architecture(nvrtc, architecture);
+    const int known =
+        vw_nvrtc_best_architecture(nvrtc, program->ptx_for ? program->ptx_for : architecture);
     const bool to_ptx = known != architecture;
     const bool specific = program->options.architecture_specific && !to_ptx && known >= HOPPER;
     char target[32];

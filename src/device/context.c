@@ -12,6 +12,7 @@
 
 static vw_status start_gpu(vw_context *context, const vw_cuda_driver *driver, vw_wait_mode wait)
 {
+    VW_TRY(vw_builtins_choose_architecture(&context->record.info, &context->architecture));
     VW_TRY(vw_gpu_acquire(driver, &context->record, wait, &context->gpu));
     const vw_status status = VW_CUDA_ON(&context->gpu, cuStreamCreate, &context->own_stream.handle,
                                         VW_CU_STREAM_NON_BLOCKING);

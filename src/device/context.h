@@ -23,6 +23,7 @@ struct vw_context {
     vw_simd simd;
 
     vw_gpu gpu;
+    int architecture;             /* whose built-in kernels it runs */
     struct vw_module *builtins;   /* a list of those loaded so far */
     struct vw_recorder *recorder; /* while a graph is being recorded */
 };

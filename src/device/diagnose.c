@@ -95,7 +95,7 @@ static vw_status compute_squares(vw_context *context)
     int squares[PROBE_COUNT];
     probe_pass pass;
     const vw_builtin kernel = {
-        .file = "device/probe.cu", .name = "probe", .threads = {PROBE_COUNT}};
+        .program = "device/probe.cu", .name = "probe", .threads = {PROBE_COUNT}};
     VW_TRY(vw_allocate_zeroed(context, sizeof squares, &pass.squares));
     if (vw_on_gpu(context))
         VW_TRY(vw_builtin_launch(context, &kernel, &pass));

@@ -14,8 +14,8 @@ static const char *const EMPTY_LIST[] = {NULL};
 
 /* Division and square roots in fp32 are good to two units in the last place, and much shorter than
  * the exactly rounded ones. */
-static const char *const BUILTIN_FLAGS[] = {"--prec-div=false", "--prec-sqrt=false", "--ftz=true",
-                                            NULL};
+static const char *const FAST_MATH[] = {"--prec-div=false", "--prec-sqrt=false", "--ftz=true",
+                                        NULL};
 
 VW_OPTIONS_END_WITH(vw_compile_options, flags);
 
@@ -74,16 +74,19 @@ void vw_program_release(vw_program *program)
     program->owned_text = NULL;
 }
 
-vw_status vw_program_from_builtin(const char *file, vw_program *program)
+vw_status vw_program_from_builtin(const char *name, vw_program *program)
 {
-    VW_TRY(start_program(file, NULL, program));
-    program->options.flags = BUILTIN_FLAGS;
+    VW_TRY(start_program(name, NULL, program));
+    const vw_embedded_program *embedded = vw_embedded_programs;
+    while (embedded->name && strcmp(embedded->name, name) != 0)
+        embedded++;
+    if (!embedded->name)
+        return VW_FAIL(VW_ERROR_UNAVAILABLE, "the kernels of %s were not built in", name);
+    program->text = embedded->text;
+    program->options.defines = embedded->defines;
+    program->options.flags = embedded->fast_math ? FAST_MATH : EMPTY_LIST;
+    program->options.architecture_specific = embedded->oldest == embedded->newest;
     program->builtin = true;
-    for (int i = 0; i < vw_embedded_count; i++)
-        if (strcmp(vw_embedded_names[i], file) == 0)
-            program->text = vw_embedded_texts[i];
-    if (!program->text)
-        return VW_FAIL(VW_ERROR_UNAVAILABLE, "no kernel file %s was built in", file);
     return VW_OK;
 }
 
@@ -115,6 +118,6 @@ bool vw_program_key(const vw_program *program, uint64_t *key)
     if (!program->builtin)
         return !flags_bring_headers(options->flags) && vw_hash_includes(program, key);
     /* Every embedded text counts, which is simpler than finding those that it includes. */
-    *key = hash_list(hash_list(*key, vw_embedded_names), vw_embedded_texts);
+    *key = vw_hash_number(vw_hash_text(*key, vw_embedded_digest), program->ptx_for);
     return true;
 }

@@ -12,6 +12,7 @@ typedef struct vw_program {
     vw_path folder;             /* of its file, the first include path; or empty */
     bool named_by_path;         /* of that file */
     bool builtin;               /* it includes the embedded headers, and no others */
+    int ptx_for;                /* if not zero, compile it as for that earlier card, to PTX */
     char *owned_text;
 } vw_program;
 
@@ -23,8 +24,8 @@ vw_status vw_program_from_file(const char *path, const vw_compile_options *optio
                                vw_program *program);
 void vw_program_release(vw_program *program);
 
-/* `file` is an embedded .cu file's path below src/. */
-vw_status vw_program_from_builtin(const char *file, vw_program *program);
+/* `name` is that of a vw_embedded_program. */
+vw_status vw_program_from_builtin(const char *name, vw_program *program);
 
 /* A hash of the text, the options and the headers, but not of where they are. False if the headers
  * cannot be told without compiling, as when a macro names one. */

@@ -6,17 +6,51 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const struct {
+    const char *name;
+    size_t size;
+} DTYPES[] = {
+    {"no dtype", 0},
+    [VW_UINT8] = {"uint8", 1},
+    [VW_UINT16] = {"uint16", 2},
+    [VW_FLOAT32] = {"float32", 4},
+    [VW_FLOAT64] = {"float64", 8},
+    [VW_FLOAT16] = {"float16", 2},
+    [VW_BFLOAT16] = {"bfloat16", 2},
+    [VW_INT32] = {"int32", 4},
+    [VW_INT64] = {"int64", 8},
+};
+
+static size_t dtype_index(vw_dtype dtype)
+{
+    return (size_t)dtype < sizeof DTYPES / sizeof *DTYPES ? dtype : 0;
+}
+
 size_t vw_dtype_size(vw_dtype dtype)
 {
-    switch (dtype) {
-    case VW_UINT8:
-        return 1;
-    case VW_UINT16:
-        return 2;
-    case VW_FLOAT32:
-        return 4;
+    return DTYPES[dtype_index(dtype)].size;
+}
+
+const char *vw_dtype_name(vw_dtype dtype)
+{
+    return DTYPES[dtype_index(dtype)].name;
+}
+
+vw_tensor vw_tensor_packed(vw_device device, void *data, vw_dtype dtype, int rank,
+                           const int64_t *shape)
+{
+    vw_tensor tensor = {.data = data, .device = device, .dtype = dtype, .rank = rank};
+    if (rank > VW_MAX_RANK || (rank > 0 && !shape)) {
+        tensor.rank = -1; /* is refused where it is used */
+        return tensor;
     }
-    return 0;
+    uint64_t stride = 1; /* so is a size that wraps round */
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        tensor.shape[axis] = shape[axis];
+        tensor.strides[axis] = (int64_t)stride;
+        stride *= (uint64_t)shape[axis];
+    }
+    return tensor;
 }
 
 vw_tensor vw_tensor_image(void *data, vw_dtype dtype, int width, int height, int channels)
@@ -48,14 +82,63 @@ static bool measure(const vw_tensor *tensor, int64_t *packed, int64_t *span)
     return !__builtin_mul_overflow(*span, element, span);
 }
 
-vw_status vw_tensor_check(const vw_context *context, const vw_tensor *tensor, const char *name)
+static vw_status check_form(const vw_tensor *tensor, const char *name)
 {
     int64_t packed;
     int64_t span;
     if (!vw_dtype_size(tensor->dtype) || tensor->rank < 0 || tensor->rank > VW_MAX_RANK ||
         !measure(tensor, &packed, &span))
         return VW_FAIL(VW_ERROR_ARGUMENT, "%s has a bad dtype, rank, shape or stride", name);
-    if (packed && !tensor->data)
+    return VW_OK;
+}
+
+size_t vw_tensor_span(const vw_tensor *tensor)
+{
+    int64_t packed;
+    int64_t span;
+    return measure(tensor, &packed, &span) && packed ? (size_t)span : 0;
+}
+
+int64_t vw_tensor_elements(const vw_tensor *tensor)
+{
+    int64_t elements = 1;
+    for (int axis = 0; axis < tensor->rank; axis++)
+        elements *= tensor->shape[axis];
+    return elements;
+}
+
+bool vw_tensor_is_packed(const vw_tensor *tensor)
+{
+    if (vw_tensor_elements(tensor) == 0)
+        return true;
+    int64_t stride = 1;
+    for (int axis = tensor->rank - 1; axis >= 0; stride *= tensor->shape[axis--])
+        if (tensor->shape[axis] > 1 && tensor->strides[axis] != stride)
+            return false;
+    return true;
+}
+
+vw_status vw_tensor_create(vw_context *context, vw_dtype dtype, int rank, const int64_t *shape,
+                           const void *host, vw_tensor *tensor)
+{
+    VW_REQUIRE(context);
+    VW_REQUIRE(tensor);
+    vw_tensor made = vw_tensor_packed(context->device, NULL, dtype, rank, shape);
+    VW_TRY(check_form(&made, "the tensor"));
+    const size_t bytes = vw_tensor_span(&made);
+    VW_TRY(vw_allocate(context, bytes, &made.data));
+    const vw_status status = host ? vw_copy(context, made.data, host, bytes) : VW_OK;
+    if (status == VW_OK)
+        *tensor = made;
+    else
+        vw_release(context, made.data);
+    return status;
+}
+
+vw_status vw_tensor_check(const vw_context *context, const vw_tensor *tensor, const char *name)
+{
+    VW_TRY(check_form(tensor, name));
+    if (vw_tensor_elements(tensor) && !tensor->data)
         return VW_FAIL(VW_ERROR_ARGUMENT, "%s has no data", name);
     const vw_device device = tensor->device;
     if (device.type != VW_DEVICE_CPU &&

@@ -3,11 +3,17 @@
 
 #include <voxweld/tensor.h>
 
-/* Bytes in an element; zero for a value that is no dtype. */
-size_t vw_dtype_size(vw_dtype dtype);
-
 /* Checks that the tensor is well formed, and on the host or the context's device. `name` starts
  * the message. */
 vw_status vw_tensor_check(const vw_context *context, const vw_tensor *tensor, const char *name);
+
+/* Bytes from the first element of a well-formed tensor to the end of its last; zero if it has none.
+ */
+size_t vw_tensor_span(const vw_tensor *tensor);
+
+int64_t vw_tensor_elements(const vw_tensor *tensor);
+
+/* Whether its elements follow one another in row-major order. */
+bool vw_tensor_is_packed(const vw_tensor *tensor);
 
 #endif

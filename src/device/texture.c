@@ -44,10 +44,28 @@ static vw_status check_options(const vw_texture_options *options)
     return VW_OK;
 }
 
+/* Zero for a dtype that no texture has. */
+static unsigned format_of(vw_dtype dtype)
+{
+    switch (dtype) {
+    case VW_UINT8:
+        return VW_CU_AD_FORMAT_UNSIGNED_INT8;
+    case VW_UINT16:
+        return VW_CU_AD_FORMAT_UNSIGNED_INT16;
+    case VW_FLOAT32:
+        return VW_CU_AD_FORMAT_FLOAT;
+    default:
+        return 0;
+    }
+}
+
 static vw_status read_layout(const vw_context *context, const vw_tensor *texels, int dimensions,
                              layout *found)
 {
     VW_TRY(vw_tensor_check(context, texels, "the texels' tensor"));
+    if (!format_of(texels->dtype))
+        return VW_FAIL(VW_ERROR_ARGUMENT, "a texture is uint8, uint16 or float32, not %s",
+                       vw_dtype_name(texels->dtype));
     const bool has_channels = texels->rank == dimensions + 1;
     if (texels->rank != dimensions && !has_channels)
         return VW_FAIL(VW_ERROR_ARGUMENT,
@@ -81,19 +99,6 @@ static vw_status read_layout(const vw_context *context, const vw_tensor *texels,
                                           "only after a row, or by whole rows after a slice");
     *found = is;
     return VW_OK;
-}
-
-static unsigned format_of(vw_dtype dtype)
-{
-    switch (dtype) {
-    case VW_UINT8:
-        return VW_CU_AD_FORMAT_UNSIGNED_INT8;
-    case VW_UINT16:
-        return VW_CU_AD_FORMAT_UNSIGNED_INT16;
-    case VW_FLOAT32:
-        break;
-    }
-    return VW_CU_AD_FORMAT_FLOAT;
 }
 
 static vw_status create_array(vw_texture *texture)

@@ -28,7 +28,7 @@ vw_status vw_allocate_blocks(vw_context *context, const voxel_grid *grid, const 
     }
     const pinhole *camera = &pass.level.camera;
     const vw_builtin kernel = {
-        .file = VW_ALLOCATE_KERNELS,
+        .program = VW_ALLOCATE_KERNELS,
         .name = "allocate_blocks",
         .groups = {groups_of(camera->width * camera->height, ALLOCATE_THREADS), 2 * pass.reach + 1},
         .threads = {ALLOCATE_THREADS},
@@ -46,7 +46,7 @@ vw_status vw_rebuild_table(vw_context *context, const voxel_grid *grid, int bloc
     }
     const rebuild_pass pass = {*grid, blocks};
     const vw_builtin kernel = {
-        .file = VW_ALLOCATE_KERNELS,
+        .program = VW_ALLOCATE_KERNELS,
         .name = "rebuild_table",
         .groups = {groups_of(blocks, ALLOCATE_THREADS)},
         .threads = {ALLOCATE_THREADS},

@@ -285,7 +285,7 @@ vw_volume *vw_fusion_volume(vw_fusion *fusion)
     return &fusion->volume;
 }
 
-vw_status vw_fusion_map(vw_fusion *fusion, vw_map map, int level, vw_tensor *view)
+vw_status vw_fusion_map(vw_fusion *fusion, vw_frame_map map, int level, vw_tensor *view)
 {
     VW_REQUIRE(fusion);
     VW_REQUIRE(view);

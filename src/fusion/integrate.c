@@ -17,13 +17,13 @@ vw_status vw_integrate(vw_context *context, const voxel_grid *grid, const frame_
     }
     /* The host does not know the counts yet, so the launches are sized without them. */
     const vw_builtin select = {
-        .file = VW_INTEGRATE_KERNELS,
+        .program = VW_INTEGRATE_KERNELS,
         .name = "integrate_select",
         .groups = {groups_of(grid->capacity, SELECT_THREADS)},
         .threads = {SELECT_THREADS},
     };
     const vw_builtin update = {
-        .file = VW_INTEGRATE_KERNELS,
+        .program = VW_INTEGRATE_KERNELS,
         .name = "integrate_blocks",
         .groups = {GROUPS_PER_MULTIPROCESSOR * context->record.info.multiprocessors},
         .threads = {INTEGRATE_THREADS},

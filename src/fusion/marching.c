@@ -27,7 +27,7 @@ static vw_status run(const mesher *work, const char *kernel_name, vw_task_fn *ta
         return VW_OK;
     }
     const vw_builtin kernel = {
-        .file = "fusion/marching.cu",
+        .program = "fusion/marching.cu",
         .name = kernel_name,
         .groups = {work->pass.blocks},
         .threads = {BLOCK_VOXELS},

@@ -123,7 +123,7 @@ static vw_status launch(vw_context *context, const char *name, const pinhole *ca
                         const measure_pass *pass)
 {
     const vw_builtin kernel = {
-        .file = KERNELS,
+        .program = KERNELS,
         .name = name,
         .groups = {groups_of(camera->width, PIXEL_GROUP_WIDTH),
                    groups_of(camera->height, PIXEL_GROUP_HEIGHT), layers},
@@ -149,8 +149,8 @@ vw_status vw_measure(vw_context *context, const frame_maps *maps)
     return launch(context, "measure_surfaces", finest, LEVELS, &pass);
 }
 
-vw_status vw_measured_map(const vw_context *context, const frame_maps *maps, vw_map map, int level,
-                          vw_tensor *view)
+vw_status vw_measured_map(const vw_context *context, const frame_maps *maps, vw_frame_map map,
+                          int level, vw_tensor *view)
 {
     const int coarsest = map == VW_MAP_RAW_DEPTH ? 0 : LEVELS - 1;
     if (level < 0 || level > coarsest)
@@ -169,7 +169,7 @@ vw_status vw_measured_map(const vw_context *context, const frame_maps *maps, vw_
         [VW_MAP_VALID] = {from->valid, VW_UINT8, 1},
     };
     if ((size_t)map >= sizeof kinds / sizeof *kinds)
-        return VW_FAIL(VW_ERROR_ARGUMENT, "%d is not a vw_map", (int)map);
+        return VW_FAIL(VW_ERROR_ARGUMENT, "%d is not a vw_frame_map", (int)map);
 
     *view = vw_tensor_image(kinds[map].data, kinds[map].dtype, from->camera.width,
                             from->camera.height, kinds[map].channels);

@@ -28,8 +28,8 @@ vw_status vw_measurer_upload(vw_context *context, vw_measurer *measurer, const v
 
 vw_status vw_measure(vw_context *context, const frame_maps *maps);
 
-vw_status vw_measured_map(const vw_context *context, const frame_maps *maps, vw_map map, int level,
-                          vw_tensor *view);
+vw_status vw_measured_map(const vw_context *context, const frame_maps *maps, vw_frame_map map,
+                          int level, vw_tensor *view);
 
 VW_SIMD_DECLARE(vw_measure_cpu, vw_pool *pool, const frame_maps *maps);
 

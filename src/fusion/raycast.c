@@ -33,13 +33,13 @@ vw_status vw_cast_rays(vw_context *context, const raycast_pass *pass)
         return VW_OK;
     }
     const vw_builtin bound = {
-        .file = VW_RAYCAST_KERNELS,
+        .program = VW_RAYCAST_KERNELS,
         .name = "raycast_bound",
         .groups = {groups_of(pass->grid.capacity, BOUND_THREADS)},
         .threads = {BOUND_THREADS},
     };
     const vw_builtin cast = {
-        .file = VW_RAYCAST_KERNELS,
+        .program = VW_RAYCAST_KERNELS,
         .name = "raycast_cast",
         .groups = {groups_of(camera->width, RAY_GROUP_WIDTH),
                    groups_of(camera->height, RAY_GROUP_HEIGHT)},
@@ -57,7 +57,7 @@ vw_status vw_shade(vw_context *context, const shade_pass *pass)
     }
     const pinhole *camera = &pass->cast.target.camera;
     const vw_builtin kernel = {
-        .file = VW_RAYCAST_KERNELS,
+        .program = VW_RAYCAST_KERNELS,
         .name = "raycast_shade",
         .groups = {groups_of(camera->width * camera->height, SHADE_THREADS)},
         .threads = {SHADE_THREADS},

@@ -25,7 +25,7 @@ vw_status vw_track(vw_context *context, const track_pass *pass)
         return VW_OK;
     }
     const vw_builtin kernel = {
-        .file = VW_TRACK_KERNELS,
+        .program = VW_TRACK_KERNELS,
         .name = "track",
         .groups = {context->record.info.multiprocessors},
         .threads = {TRACK_THREADS},

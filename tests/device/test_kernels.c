@@ -1,4 +1,4 @@
-/* Compiles every embedded kernel file with NVRTC, which needs no GPU. */
+/* Compiles every embedded program with NVRTC, which needs no GPU. */
 #include "support/devices.h"
 
 #include "device/compiler.h"
@@ -25,13 +25,12 @@ static void every_kernel_compiles_without_a_warning(void **state)
     const vw_nvrtc *nvrtc = nvrtc_or_skip();
     const int architectures[] = {70, 75, 80, 86, 89, 90, 100, 120};
     print_message("NVRTC %d.%d\n", nvrtc->major, nvrtc->minor);
-    for (int file = 0; file < vw_embedded_count; file++) {
-        const char *name = vw_embedded_names[file];
-        if (strcmp(strrchr(name, '.'), ".cu") != 0)
-            continue;
+    for (const vw_embedded_program *each = vw_embedded_programs; each->name; each++) {
         vw_program program;
-        assert_ok(vw_program_from_builtin(name, &program));
+        assert_ok(vw_program_from_builtin(each->name, &program));
         for (size_t i = 0; i < sizeof architectures / sizeof *architectures; i++) {
+            if (!vw_embedded_is_for(each, architectures[i]))
+                continue;
             if (!vw_nvrtc_best_architecture(nvrtc, architectures[i]))
                 continue; /* NVRTC 13 has dropped Volta */
             vw_blob code;

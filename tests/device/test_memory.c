@@ -121,12 +121,33 @@ static void a_graph_is_recorded_once_and_sees_new_data(void **state)
     vw_free(context, trip.pinned);
 }
 
+static void a_tensor_is_made_packed_and_filled_from_the_host(void **state)
+{
+    const int64_t values[2][1][3] = {{{1, -2, 3}}, {{INT64_MAX, 5, INT64_MIN}}};
+    vw_tensor tensor;
+    assert_ok(vw_tensor_create(*state, VW_INT64, 3, (int64_t[]){2, 1, 3}, values, &tensor));
+    assert_memory_equal(tensor.strides, ((int64_t[]){3, 3, 1}), 3 * sizeof(int64_t));
+    int64_t *read = read_tensor(*state, &tensor);
+    assert_memory_equal(read, values, sizeof values);
+    free(read);
+    assert_ok(vw_free(*state, tensor.data));
+
+    const int64_t bad_shapes[][2] = {{-1, 2}, {INT64_MAX, 4}, {4, INT64_MAX}};
+    for (size_t i = 0; i < sizeof bad_shapes / sizeof *bad_shapes; i++)
+        assert_fails(vw_tensor_create(*state, VW_FLOAT16, 2, bad_shapes[i], NULL, &tensor),
+                     VW_ERROR_ARGUMENT, "shape");
+    assert_fails(vw_tensor_create(*state, 99, 0, NULL, NULL, &tensor), VW_ERROR_ARGUMENT, "dtype");
+    assert_fails(vw_tensor_create(*state, VW_INT32, 1, NULL, NULL, &tensor), VW_ERROR_ARGUMENT,
+                 "rank");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(new_memory_is_zeroed_and_aligned),
         cmocka_unit_test(running_out_leaves_the_context_usable),
         cmocka_unit_test(any_strides_are_read_in_row_major_order),
+        cmocka_unit_test(a_tensor_is_made_packed_and_filled_from_the_host),
         cmocka_unit_test(bad_tensors_are_refused),
         cmocka_unit_test(a_graph_is_recorded_once_and_sees_new_data),
     };

@@ -137,6 +137,9 @@ static void integer_channels_are_fractions_and_can_be_replaced(void **state)
     const vw_tensor endless = vw_tensor_image(bytes, VW_UINT8, 1 << 20, 1, 1);
     assert_fails(vw_texture_create(*state, &endless, NULL, &texture), VW_ERROR_ARGUMENT,
                  "too many");
+    const vw_tensor wide = vw_tensor_image(&(double){0}, VW_FLOAT64, 1, 1, 1);
+    assert_fails(vw_texture_create(*state, &wide, NULL, &texture), VW_ERROR_ARGUMENT,
+                 "not float64");
 }
 
 int main(void)

@@ -8,7 +8,7 @@
 
 enum {
     ERROR_NO_BINARY_FOR_GPU = 209,
-    MAX_FUNCTIONS = 8,
+    MAX_FUNCTIONS = 16,
     MAX_SHARED_BYTES = 227 << 10,
 };
 
@@ -49,7 +49,8 @@ static bool mentions(const char *source, const char *name)
 cuda_result cuModuleGetFunction(cuda_function *function, cuda_module module, const char *name)
 {
     FAKE_CALL(VW_CUDA_ERROR_OUT_OF_MEMORY);
-    if (!mentions(module->source, name))
+    const size_t prefix = strncmp(name, "each_", strlen("each_")) == 0 ? strlen("each_") : 0;
+    if (!mentions(module->source, name + prefix)) /* a step's kernel is named by a macro */
         return VW_CUDA_ERROR_NOT_FOUND;
     for (int i = 0; i < MAX_FUNCTIONS; i++) {
         *function = &module->functions[i];

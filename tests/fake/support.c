@@ -15,17 +15,10 @@ void use_fake_machine(void)
 {
     static int machines;
     machines++;
-    const char *const unwanted[] = {"CUDA_VISIBLE_DEVICES",
-                                    "VOXWELD_DEVICE",
-                                    "VOXWELD_MEMORY",
-                                    "VOXWELD_CACHE_MB",
-                                    "FAKE_GPUS",
-                                    "FAKE_ARCHITECTURE",
-                                    "FAKE_VERSION",
-                                    "FAKE_EXCLUSIVE",
-                                    "FAKE_INIT_RESULT",
-                                    "FAKE_MIG",
-                                    "FAKE_NVML"};
+    const char *const unwanted[] = {"CUDA_VISIBLE_DEVICES", "VOXWELD_ARCH",     "VOXWELD_DEVICE",
+                                    "VOXWELD_MEMORY",       "VOXWELD_CACHE_MB", "FAKE_GPUS",
+                                    "FAKE_ARCHITECTURE",    "FAKE_VERSION",     "FAKE_EXCLUSIVE",
+                                    "FAKE_INIT_RESULT",     "FAKE_MIG",         "FAKE_NVML"};
     for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
         unsetenv(unwanted[i]);
     setenv("VOXWELD_NVRTC_DIR", FAKE_NVRTC_FOLDER, 1);

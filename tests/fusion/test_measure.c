@@ -8,7 +8,7 @@ enum {
     PIXELS = WIDTH * HEIGHT,
 };
 
-static void *read_map(vw_context *context, vw_fusion *fusion, vw_map map, int level)
+static void *read_map(vw_context *context, vw_fusion *fusion, vw_frame_map map, int level)
 {
     vw_tensor view;
     assert_ok(vw_fusion_map(fusion, map, level, &view));

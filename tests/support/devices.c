@@ -3,7 +3,6 @@
 #include "core/cpu.h"
 #include "device/builtin.h"
 #include "device/nvrtc.h"
-#include "device/tensor.h"
 
 #include <stdio.h>
 
