@@ -1,1 +1,3 @@
-voxweld_test(block_table)
+foreach(name block_table coord_table scan sort)
+  voxweld_test(${name})
+endforeach()
