@@ -4,6 +4,7 @@
 
 #include <voxweld/bundle.h>
 #include <voxweld/context.h>
+#include <voxweld/coords.h>
 #include <voxweld/core.h>
 #include <voxweld/device.h>
 #include <voxweld/diagnose.h>
@@ -11,10 +12,12 @@
 #include <voxweld/geometry.h>
 #include <voxweld/io.h>
 #include <voxweld/kernel.h>
+#include <voxweld/map.h>
 #include <voxweld/memory.h>
 #include <voxweld/mesh.h>
 #include <voxweld/simulate.h>
 #include <voxweld/source.h>
+#include <voxweld/sparse.h>
 #include <voxweld/stream.h>
 #include <voxweld/tensor.h>
 #include <voxweld/texture.h>

@@ -15,14 +15,14 @@ foreach(major 12 13)
   set_target_properties(fake_nvrtc_${major} PROPERTIES LIBRARY_OUTPUT_DIRECTORY nvrtc) # off the path
 endforeach()
 
-add_library(test_fake_support STATIC support.c)
+add_library(test_fake_support STATIC layers.c support.c)
 target_link_libraries(test_fake_support PUBLIC test_support -Wl,--no-as-needed fake_driver fake_nvml)
 # An old-style run path wins over LD_LIBRARY_PATH, which in containers holds the real driver.
 target_link_options(test_fake_support PUBLIC LINKER:--disable-new-dtags)
 target_compile_definitions(test_fake_support PUBLIC FAKE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(test_fake_support fake_nvrtc_12 fake_nvrtc_13)
 
-foreach(name code discovery faults memory selection threads)
+foreach(name code discovery faults memory selection threads variants)
   voxweld_test(${name})
   target_link_libraries(test_fake_${name} PRIVATE test_fake_support)
 endforeach()

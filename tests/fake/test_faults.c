@@ -1,5 +1,6 @@
 /* Short runs, with a failure at each of their driver calls and host allocations in turn. The double
  * counts what is left in the driver, and the sanitizer build what is left on the heap. */
+#include "fake/layers.h"
 #include "fake/support.h"
 
 #include "core/status.h"
@@ -124,6 +125,36 @@ static vw_status run_own_kernel(vw_context *context)
     return status;
 }
 
+static vw_status use_manager(vw_coord_manager *manager)
+{
+    const vw_tensor points = vw_tensor_image((float[6]){0}, VW_FLOAT32, 2, 3, 1);
+    const vw_tensor keep =
+        vw_tensor_packed((vw_device){0}, (uint8_t[300]){0}, VW_UINT8, 1, (int64_t[]){300});
+    const vw_window_options window = vw_window_cube(3, 1);
+    vw_window_options expanding = window;
+    expanding.expand = true;
+    vw_coords *set, *other;
+    vw_map *map;
+    const vw_batches *batches;
+    VW_TRY(pretend_set(manager, 300, &set));
+    VW_TRY(vw_map_window(set, &window, &map));
+    VW_TRY(pretend_conv(map, VW_FLOAT16, false, 3, 64));
+    VW_TRY(vw_map_window(set, &expanding, &map));
+    VW_TRY(vw_coords_insert_corners(manager, &points, NULL, &other, &map));
+    VW_TRY(vw_map_interpolation(set, &points, &map));
+    VW_TRY(vw_coords_prune(set, &keep, &other, &map));
+    return vw_coords_get_batches(set, &batches);
+}
+
+static vw_status run_sparse(vw_context *context)
+{
+    vw_coord_manager *manager;
+    VW_TRY(vw_coord_manager_create(context, 2, &manager));
+    const vw_status status = use_manager(manager);
+    vw_coord_manager_destroy(&manager);
+    return status;
+}
+
 /* Returns whether the run failed. Either way the context must then work. */
 static bool run_with_fault(run_fn *run)
 {
@@ -190,6 +221,11 @@ static void fusion_on_direct_memory(void)
     fail_everywhere(run_fusion);
 }
 
+static void sparse_layers(void)
+{
+    fail_everywhere(run_sparse);
+}
+
 static void a_kernel_of_ones_own(void)
 {
     fail_everywhere(run_own_kernel);
@@ -214,6 +250,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fake_unit_test(fusion_on_the_pool),
         fake_unit_test(fusion_on_direct_memory),
+        fake_unit_test(sparse_layers),
         fake_unit_test(a_kernel_of_ones_own),
         fake_unit_test(fusion_runs_on_a_borrowed_default_stream),
     };

@@ -367,6 +367,25 @@ static void check_groups(vw_map *map, graph g)
     assert_same(read_integers(&members), expected_members);
 }
 
+static void check_weights(mapping m)
+{
+    vw_tensor weights;
+    if (!m.weighted) {
+        assert_refused(vw_map_get_weights(m.map, &weights), "no weights");
+        return;
+    }
+    const graph g = m.forward;
+    assert_ok(vw_map_get_weights(m.map, &weights));
+    assert_int_equal(weights.rank, g.slots ? 2 : 1);
+    const size_t count = weights.shape[0] * (g.slots ? weights.shape[1] : 1);
+    double *values = host_memory(count, sizeof *values);
+    assert_ok(vw_tensor_read(current_context(), &weights, values, count * sizeof *values));
+    for (int64_t i = 0; i < g.count; i++) {
+        const edge *e = &g.edges[i];
+        assert_near(values[g.slots ? (int64_t)e->output * g.slots + e->slot : i], e->weight, 1e-12);
+    }
+}
+
 static void check_first_rows_and_labels(vw_map *map, graph g, vw_dtype dtype)
 {
     const matrix first = choose(g, filled(g.inputs, 1, 0), VW_POOL_FIRST);
@@ -395,6 +414,7 @@ void check_links(mapping m)
     for (int turned = 0; turned < 2; turned++, m = transposed(m)) {
         begin_round("the links of the %s", turned ? "transpose" : "map");
         (m.forward.slots ? check_table : check_groups)(m.map, m.forward);
+        check_weights(m);
         check_first_rows_and_labels(m.map, m.forward, random_int(0, 1) ? VW_INT32 : VW_INT64);
         end_round();
     }

@@ -117,7 +117,8 @@ static matrix times(matrix offsets, const int *factors)
 matrix window_offsets(const vw_window_options *window, int dimension, const int *unit)
 {
     const int *size = window->kernel_size;
-    if (window->pooling && memcmp(size, window->stride, dimension * sizeof *size) == 0)
+    if (window->pooling && window->region != VW_REGION_CUSTOM &&
+        memcmp(size, window->stride, dimension * sizeof *size) == 0)
         return times(cube(size, dimension, false), unit);
     const matrix offsets = window->region == VW_REGION_CUBE    ? cube(size, dimension, true)
                            : window->region == VW_REGION_CROSS ? cross(size, dimension)

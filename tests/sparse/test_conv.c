@@ -78,13 +78,16 @@ static void the_tests_own_16_bit_rounding_is_ieees(void **state)
     assert_same(rounded(x, VW_BFLOAT16), MATRIX(1, -1.5, 1, 1, 1 + 0x1p-6, 0x3p-25, 65536));
 }
 
+/* With the next test's, these pairs choose every variant of the kernels. */
 static void tens_of_thousands_of_rows_take_wider_tiles(void **state)
 {
     (void)state;
-    const mapping same = submanifold(surface(50021));
+    static const int PAIRS[][2] = {{24, 64}, {96, 24}, {24, 128}, {64, 128}, {96, 96}};
+    const mapping same = submanifold(surface(30011));
     const mapping down = window_over(same.output, vw_window_cube(3, 2));
     for (precision p = 0; p < precision_count(); p++) {
-        check_conv_sample(same, form_of(p, PACKED), 64, 128);
+        for (int i = 0; i < COUNT(PAIRS) && p != HALF_MIXED && p != BRAIN_MIXED; i++)
+            check_conv_sample(same, form_of(p, PACKED), PAIRS[i][0], PAIRS[i][1]);
         check_conv_sample(down, form_of(p, PACKED), 128, 192);
     }
 }

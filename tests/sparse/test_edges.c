@@ -131,6 +131,16 @@ static void coordinates_beyond_float32s_reach_stay_exact(void **state)
     check_pools(interpolation(set, between), form_of(DOUBLE, PACKED), 3);
 }
 
+/* A GPU that flushed them to zero would put the negative one in the next voxel. */
+static void subnormal_points_are_rounded_down_too(void **state)
+{
+    (void)state;
+    const matrix points = MATRIX(2, 0, -0x1p-140, 0, 0x1p-140);
+    const vw_insert_options options = vw_insert_defaults();
+    const mapping m = insertion(new_manager(1), points, upload(points, VW_FLOAT32), &options);
+    assert_set(m.output, MATRIX(2, 0, -1, 0, 0), ONES);
+}
+
 static void the_ends_of_int32_are_not_neighbours(void **state)
 {
     (void)state;
@@ -174,6 +184,7 @@ int main(void)
         sparse_test(a_batch_item_may_be_pruned_away),
         sparse_test(duplicates_become_one_row),
         sparse_test(coordinates_beyond_float32s_reach_stay_exact),
+        sparse_test(subnormal_points_are_rounded_down_too),
         sparse_test(the_ends_of_int32_are_not_neighbours),
         sparse_test(a_new_coordinate_that_would_not_fit_is_refused),
     };

@@ -1,0 +1,81 @@
+/* Checking users' tensors, and describing them to steps and kernels. Each name is an argument's. */
+#ifndef VW_SPARSE_CHECK_H
+#define VW_SPARSE_CHECK_H
+
+#include <voxweld/tensor.h>
+
+#include "device/buffers.h"
+#include "sparse/element.h"
+
+typedef struct vw_shape_text {
+    char text[VW_MAX_RANK * sizeof "9223372036854775807, "];
+} vw_shape_text;
+
+/* "[3, 4]" */
+vw_shape_text vw_shape_of(const vw_tensor *tensor);
+
+/* Not null, well formed, and for the first on the host or the device; for the second, the device.
+ */
+vw_status vw_check_given(const vw_context *context, const vw_tensor *tensor, const char *name);
+vw_status vw_check_on_device(const vw_context *context, const vw_tensor *tensor, const char *name);
+
+/* The tensor's data, or a copy of it if the device cannot read that. */
+vw_status vw_bring_to_device(vw_buffers *scratch, const vw_tensor *tensor, const void **data);
+
+/* int32 or int64 [count]. */
+vw_status vw_check_integers(const vw_context *context, const vw_tensor *tensor, const char *name,
+                            int64_t count, integers *checked);
+
+/* What the tensors of one call have in common. The first features that are checked set the dtype.
+ */
+typedef struct vw_call {
+    vw_context *context;
+    vw_dtype dtype;
+} vw_call;
+
+enum {
+    VW_ANY_CHANNELS = -1
+};
+
+/* A floating dtype that the device has, and the call's. */
+vw_status vw_check_dtype(vw_call *call, const vw_tensor *tensor, const char *name);
+
+/* The next three take a null tensor, and give a matrix with no data. */
+
+vw_status vw_check_features(vw_call *call, const vw_tensor *tensor, const char *name, int64_t rows,
+                            int channels, matrix *checked);
+
+/* Packed, and of `rank` axes, or without the first if that is one long. All but the last axis
+ * become the matrix's rows. */
+vw_status vw_check_parameter(const vw_call *call, const vw_tensor *tensor, const char *name,
+                             int rank, const int64_t *shape, matrix *checked);
+
+/* A value for each channel, as a matrix with those in every row. */
+vw_status vw_check_channel_values(const vw_call *call, const vw_tensor *tensor, const char *name,
+                                  int channels, matrix *checked);
+
+/* Refuses an output that is also an input. Other overlaps cannot be told from slices of one matrix.
+ */
+vw_status vw_check_distinct(const matrix *output, const matrix *input, const char *output_name,
+                            const char *input_name);
+
+/* The dtype of sums. */
+static inline vw_dtype vw_real_dtype(int dtype)
+{
+    return dtype == VW_FLOAT64 ? VW_FLOAT64 : VW_FLOAT32;
+}
+
+/* `row_stride` is in elements. */
+matrix vw_matrix_at(void *data, int dtype, int64_t row_stride, int columns);
+
+static inline matrix vw_rows_reversed(matrix of, int rows)
+{
+    of.data += (rows - 1) * of.pitch;
+    of.pitch = -of.pitch;
+    return of;
+}
+
+/* Scratch with aligned rows. */
+vw_status vw_take_matrix(vw_buffers *scratch, int dtype, int64_t rows, int columns, matrix *taken);
+
+#endif

@@ -1,0 +1,112 @@
+/* The innermost loop of the CPU's matrix products: a few rows times a panel, in registers. */
+#ifndef VW_SPARSE_MICRO_KERNEL_H
+#define VW_SPARSE_MICRO_KERNEL_H
+
+#include "core/portable.h"
+
+#include <string.h>
+
+typedef REAL real;
+
+/* The sums, one row of the panel and one factor fill the 32 or 16 vector registers. */
+enum {
+#if defined(__AVX512F__)
+    SIMD_BYTES = 64,
+    PANEL_VECTORS = 4,
+#elif defined(__AVX2__)
+    SIMD_BYTES = 32,
+    PANEL_VECTORS = 2,
+#else
+    SIMD_BYTES = 16,
+    PANEL_VECTORS = 2,
+#endif
+    SIMD_LANES = SIMD_BYTES / sizeof(real),
+    PANEL_COLUMNS = PANEL_VECTORS * SIMD_LANES,
+    MICRO_ROWS = 6,
+    CACHE_LINE = 64,
+};
+
+typedef real vreal __attribute__((vector_size(SIMD_BYTES), aligned(sizeof(real)), may_alias));
+
+/* [depth, columns], with each row padded with zeros to whole vectors. */
+typedef struct panel {
+    const real *values;
+    int depth;
+    int columns; /* at most PANEL_COLUMNS */
+} panel;
+
+VW_INLINE int padded_columns(int columns)
+{
+    return groups_of(columns, SIMD_LANES) * SIMD_LANES;
+}
+
+/* sums[row] += factors[row] * panel, where a row's factors are `step` apart. Only the first `count`
+ * rows are written, but all must be readable. */
+typedef struct micro_tile {
+    const real *factors[MICRO_ROWS];
+    real *sums[MICRO_ROWS];
+    int count;
+} micro_tile;
+
+VW_INLINE void add_lanes(real *to, vreal sum, int lanes)
+{
+    if (lanes >= SIMD_LANES) {
+        *(vreal *)to += sum;
+        return;
+    }
+    VW_UNROLL
+    for (int lane = 0; lane < SIMD_LANES - 1; lane++)
+        if (lane < lanes)
+            to[lane] += sum[lane];
+}
+
+/* `rows` and `vectors` are constants where this is inlined. */
+VW_INLINE void multiply_tile_of(const micro_tile *tile, ptrdiff_t step, const panel *by, int rows,
+                                int vectors)
+{
+    vreal sums[MICRO_ROWS][PANEL_VECTORS] = {0};
+    const vreal *panel_row = (const vreal *)by->values;
+    for (ptrdiff_t at = 0; at < by->depth * step; at += step) {
+        VW_UNROLL
+        for (int row = 0; row < rows; row++) {
+            VW_UNROLL
+            for (int vector = 0; vector < vectors; vector++)
+                sums[row][vector] += tile->factors[row][at] * panel_row[vector];
+        }
+        panel_row += vectors;
+    }
+    VW_UNROLL
+    for (int row = 0; row < rows; row++) {
+        VW_UNROLL
+        for (int vector = 0; vector < vectors; vector++)
+            if (row < tile->count)
+                add_lanes(tile->sums[row] + vector * SIMD_LANES, sums[row][vector],
+                          vector + 1 < vectors ? SIMD_LANES : by->columns - vector * SIMD_LANES);
+    }
+}
+
+VW_INLINE void multiply_rows(const micro_tile *tile, ptrdiff_t step, const panel *by, int vectors)
+{
+    if (tile->count > 4)
+        multiply_tile_of(tile, step, by, 6, vectors);
+    else if (tile->count > 2)
+        multiply_tile_of(tile, step, by, 4, vectors);
+    else
+        multiply_tile_of(tile, step, by, 2, vectors);
+}
+
+VW_INLINE void multiply_tile(const micro_tile *tile, ptrdiff_t step, const panel *by)
+{
+    VW_UNROLL
+    for (int vectors = PANEL_VECTORS; vectors > 0; vectors--)
+        if (groups_of(by->columns, SIMD_LANES) == vectors)
+            multiply_rows(tile, step, by, vectors);
+}
+
+VW_INLINE void prefetch_row(const void *row, int bytes)
+{
+    for (int at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)row + at);
+}
+
+#endif
