@@ -2,7 +2,8 @@
 #   make         builds build/voxweld, and installs nothing
 #   make demo    simulates a room, fuses it, and prints accuracy and speed
 #   make test    runs the quick tests
-#   make bench   times the device runtime beside the driver, and fusion beside Open3D
+#   make bench   times the device runtime beside the driver, fusion beside Open3D, and sparse
+#                convolution beside spconv
 #   make deps    installs the packages that a fresh Debian or Ubuntu lacks
 #   make nvrtc   fetches NVIDIA's run-time compiler into build/, where the command finds it
 
@@ -12,13 +13,14 @@ PACKAGES = gcc libc6-dev $(if $(shell command -v cmake),,cmake) libpng-dev libjp
            libjansson-dev libcmocka-dev
 RECORDINGS ?= build/room $(wildcard $(addprefix $(VOXWELD_TEST_DATA)/rgbd/, \
               rgbd_dataset_freiburg1_xyz 7scenes_redkitchen))
+CLOUDS ?= $(VOXWELD_TEST_DATA)/sparse/clouds
 
 .PHONY: all bench clean demo deps nvrtc test tests-build
 .NOTPARALLEL:
 
 all:
 	@cmake --preset default --log-level=WARNING >/dev/null
-	@$(BUILD) --target voxweld_cli example_fuse example_kernel
+	@$(BUILD) --target voxweld_cli example_fuse example_kernel example_sparse
 
 deps:
 	@scripts/install-packages $(PACKAGES)
@@ -52,6 +54,10 @@ bench: tests-build
 	    python3 -m venv build/peers && build/peers/bin/pip install --quiet open3d-cpu; } || \
 	    echo 'Going on without Open3D.'
 	PATH="build/peers/bin:$$PATH" python3 bench/fusion.py $(RECORDINGS)
+	@build/peers/bin/python -c 'import spconv, torch' 2>/dev/null || ! test -d "$(CLOUDS)" || { \
+	    echo 'Fetching spconv and PyTorch into build/peers'; \
+	    build/peers/bin/pip install --quiet spconv threadpoolctl torch; } || echo 'Going on without spconv.'
+	PATH="build/peers/bin:$$PATH" python3 bench/sparse.py "$(CLOUDS)"
 
 clean:
 	rm -rf build build-*

@@ -91,10 +91,11 @@ VW_INLINE void fill_stage(const conv_pass *pass, feed *from, int stage)
     if (live) {
         const char *start =
             panel_at(pass, current_slot(from), from->column_tile, from->step, PANEL_BYTES);
-        const operand panel = {start + threadIdx.x * VECTOR_BYTES, 0, PANEL_BYTES};
+        const uint32_t own = threadIdx.x % THREADS * VECTOR_BYTES;
+        const operand panel = {start + own, 0, PANEL_BYTES};
         VW_UNROLL
         for (int byte = 0; byte < PANEL_BYTES; byte += THREADS * VECTOR_BYTES)
-            stage_vector(panel_offset(stage) + threadIdx.x * VECTOR_BYTES + byte, &panel, 0, byte);
+            stage_vector(panel_offset(stage) + own + byte, &panel, 0, byte);
     }
     if (filled) {
         const int sources[LANE_ROWS] = {from->sources.x, from->sources.y, from->sources.z,
