@@ -91,6 +91,7 @@ def run_spconv(clouds: Path, row: Row, threads: int) -> Times:
     import torch
 
     torch.set_num_threads(threads)
+    spconv.ops.get_current_stream = lambda: 0  # its backward pass asks for one even on the CPU
     name, columns, voxel = CLOUDS[row["scene"]]
     data = (clouds / name).read_bytes().rpartition(b"end_header\n")[2]
     points = numpy.frombuffer(data, "<f4").reshape(-1, columns)[:, :3].astype(numpy.float64)
