@@ -31,7 +31,7 @@ VW_API vw_status vw_coord_manager_create(vw_context *context, int dimension,
 VW_API void vw_coord_manager_destroy(vw_coord_manager **manager);
 
 /* Frees all its sets and maps, after the work queued on the current stream. Their handles are then
- * invalid. */
+ * invalid, so where a backward pass may still be pending, use a new manager instead. */
 VW_API void vw_coord_manager_clear(vw_coord_manager *manager);
 
 /* Since it was created or cleared. */
@@ -70,7 +70,8 @@ VW_API const vw_coords_info *vw_coords_get_info(const vw_coords *coords);
 
 /* Points are a matrix of int32, int64, float32 or float64, with any strides, on the host or the
  * manager's device. With 1 + D columns the first, rounded down, is the batch index; with D that is
- * zero. A point that is not finite, or whose voxel is no coordinate, is VW_ERROR_ARGUMENT. */
+ * zero. A point that is not finite, or whose voxel is no coordinate, is VW_ERROR_ARGUMENT. Host
+ * memory is read as by vw_copy(). */
 typedef struct vw_insert_options {
     size_t size;
     /* A point lies in the voxel floor(x / voxel_size), worked out in float64. Ones by default. */
@@ -108,7 +109,8 @@ VW_API vw_status vw_coords_insert_corners(vw_coord_manager *manager, const vw_te
 
 /* Files the sites of a dense tensor, [batch, channels, X1 .. XD] with any strides, at which any
  * channel is not zero; with `keep_zeros`, all of them. A site's coordinate is its index times the
- * tensor stride. The last axis varies fastest and the batch slowest. */
+ * tensor stride. The last axis varies fastest and the batch slowest. Of the options, only the
+ * tensor stride and the id apply. */
 VW_API vw_status vw_coords_insert_dense(vw_coord_manager *manager, const vw_tensor *dense,
                                         bool keep_zeros, const vw_insert_options *options,
                                         vw_coords **coords);
@@ -129,7 +131,8 @@ VW_API vw_status vw_coords_prune(vw_coords *coords, const vw_tensor *keep, vw_co
                                  vw_map **map);
 
 /* The set of [batch, 0 .. 0] for each batch index inserted so far, ascending, at tensor stride
- * zero. It is the same set until points with another batch index are inserted. */
+ * zero. It is the same set until points with another batch index are inserted, and then a new one
+ * with a fresh id. To tell, the first call after an insertion waits for the device. */
 VW_API vw_status vw_coords_origin(vw_coord_manager *manager, vw_coords **origin);
 
 /* Writes the row of each point's voxel, or -1, to `rows`: int32 or int64 [points] on the device.

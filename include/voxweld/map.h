@@ -37,8 +37,9 @@ typedef struct vw_window_options {
     vw_region region;
     bool transposed;
     bool expand;
-    /* Pooling's rule: if the kernel size equals the stride on every axis, a cube's or a cross's
-     * offsets are 0 to k - 1 whatever the dilation, so that the window is the output's cell. */
+    /* Pooling's rule: for a cube or a cross whose size equals the stride on every axis, the map is
+     * vw_map_cells() between the two sets, or its transpose, whatever the dilation. Any new set is
+     * made with the offsets 0 to k - 1. */
     bool pooling;
     /* For VW_REGION_CUSTOM: [offset_count, D] in host memory. */
     int64_t offset_count;
@@ -66,27 +67,38 @@ static inline vw_window_options vw_window_cube(int kernel_size, int stride)
     return options;
 }
 
-/* The kernel map of a convolution or a pooling layer, and with it the layer's output set. Its rows
- * times its offsets must be fewer than 2^31. */
+/* The kernel map of a convolution or a pooling layer, and with it the layer's output set. The rows
+ * of either set times the offsets must be fewer than 2^31. */
 VW_API vw_status vw_map_window(vw_coords *input, const vw_window_options *window, vw_map **map);
 
 /* From each row to the row of `output` with the same coordinate, as a union needs. */
 VW_API vw_status vw_map_same(vw_coords *input, vw_coords *output, vw_map **map);
 
-/* From each row to the row of its batch index in `origin`, for global pooling, broadcasts and
- * instance norm. A null origin is vw_coords_origin(). */
+/* From each row of `fine` to the row of `coarse` in whose cell it lies: its coordinate rounded down
+ * to a multiple of that set's tensor stride. */
+VW_API vw_status vw_map_cells(vw_coords *fine, vw_coords *coarse, vw_map **map);
+
+/* The same, to the row of its batch index in `origin`: for global pooling, broadcasts and instance
+ * norm. A null origin is vw_coords_origin(). */
 VW_API vw_status vw_map_global(vw_coords *input, vw_coords *origin, vw_map **map);
 
-/* From a set to points, given as for inserting at a voxel size of one. Summing over it interpolates
- * multilinearly among the 2^D corners of each point's cell; a missing corner counts as zero.
- * Checking the points waits for the device. Each call makes a new map. */
+/* From points, given as for inserting at a voxel size of one, to the rows of `output` in whose
+ * cells they lie. Its transpose slices a tensor of any stride. Checking the points waits for the
+ * device. Each call makes a new map. */
+VW_API vw_status vw_map_points(const vw_tensor *points, vw_coords *output, vw_map **map);
+
+/* Likewise from a set to points. Summing over it interpolates multilinearly among the 2^D corners
+ * of each point's cell; a missing corner counts as zero. */
 VW_API vw_status vw_map_interpolation(vw_coords *input, const vw_tensor *points, vw_map **map);
 
-/* The same links, from output to input. It costs nothing, and lasts as long as `map`. */
+/* The same links, from output to input. It costs nothing, takes no reference, and lasts as long as
+ * `map`. */
 VW_API vw_map *vw_map_transpose(vw_map *map);
 
-/* Optional. Each call that gives a map counts as a reference to it and its transpose; this drops
- * one, and with the last frees the map after the work queued on the current stream. */
+/* To free a map before its manager does. A map and its transpose share one count of references, and
+ * each call above that has a `map` to fill adds one. With the last, they are freed after the work
+ * queued on the current stream. */
+VW_API void vw_map_retain(vw_map *map);
 VW_API void vw_map_release(vw_map **map);
 
 typedef struct vw_map_info {
@@ -106,7 +118,7 @@ VW_API const vw_map_info *vw_map_get_info(const vw_map *map);
  * instead. */
 VW_API vw_status vw_map_get_table(vw_map *map, vw_tensor *table);
 
-/* For an insertion's map, a global map or the transpose of an interpolation: output row r draws on
+/* For a map from points or to cells, or the transpose of an interpolation: output row r draws on
  * the input rows members[starts[r]] to members[starts[r + 1] - 1], which ascend. Members after
  * the last group mean nothing. */
 VW_API vw_status vw_map_get_groups(vw_map *map, vw_tensor *starts, vw_tensor *members);

@@ -59,8 +59,9 @@ static inline vw_conv_gradients vw_conv_gradients_defaults(void)
     return gradients;
 }
 
-/* Takes the arguments of the forward call. `output` is read only for ReLU, and may otherwise be
- * null; the options' bias and residual are not read. */
+/* Takes the arguments of the forward call. `input` is read only for the weights' and the scale's
+ * gradients, and `output` only for ReLU; otherwise they may be null. The options' bias and residual
+ * are not read. */
 VW_API vw_status vw_sparse_conv_backward(vw_map *map, const vw_tensor *input,
                                          const vw_tensor *weights, const vw_conv_options *options,
                                          const vw_tensor *output, const vw_tensor *output_gradient,
@@ -106,7 +107,7 @@ VW_API vw_status vw_sparse_pool_labels(vw_map *map, const vw_tensor *labels, int
 
 /* Sums `count` inputs, each over its own map. The maps lead to one set: for a union they are
  * vw_map_same() from each input's set to vw_coords_union() of them all. */
-VW_API vw_status vw_sparse_union(vw_map *const *maps, const vw_tensor *inputs, int count,
+VW_API vw_status vw_sparse_union(vw_map *const *maps, const vw_tensor *const *inputs, int count,
                                  const vw_tensor *output);
 
 VW_API vw_status vw_sparse_union_backward(vw_map *const *maps, const vw_tensor *output_gradient,

@@ -56,6 +56,16 @@ VW_INLINE int max_int(int a, int b)
     return a > b ? a : b;
 }
 
+/* `bits` is not zero. */
+VW_INLINE int lowest_bit(uint32_t bits)
+{
+#ifdef __CUDACC_RTC__
+    return __ffs(bits) - 1;
+#else
+    return __builtin_ctz(bits);
+#endif
+}
+
 /* How many groups of `size` hold `count` things. */
 VW_INLINE int groups_of(int count, int size)
 {

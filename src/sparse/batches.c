@@ -6,15 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static vw_status propose_inserted_batches(vw_draft *draft)
+static bool feeds_origin(const vw_coords *coords)
+{
+    return coords->has_new_batches || coords == coords->info.manager->origin;
+}
+
+static vw_status propose_batches(vw_draft *draft)
 {
     int64_t rows = 0;
     for (const vw_coords *coords = draft->manager->sets; coords; coords = coords->next)
-        rows += coords->inserted ? coords->info.rows : 0;
+        rows += feeds_origin(coords) ? coords->info.rows : 0;
     VW_TRY(vw_draft_start(draft, rows));
     derive_pass pass = {.proposed = draft->proposed};
     for (const vw_coords *coords = draft->manager->sets; coords; coords = coords->next) {
-        if (!coords->inserted)
+        if (!feeds_origin(coords))
             continue;
         pass.from = coords->table.coordinates;
         VW_TRY(vw_each_propose_origin(draft->manager->context, &pass, (int)coords->info.rows));
@@ -36,23 +41,31 @@ static vw_status sort_batches(vw_draft *draft)
     return vw_each_write_batch(context, &pass, draft->rows);
 }
 
+static vw_status update_origin(vw_coord_manager *manager)
+{
+    VW_SCRATCH(scratch, manager->context);
+    vw_draft draft = {manager, &scratch, .origin = "the inserted sets"};
+    VW_TRY(propose_batches(&draft));
+    VW_TRY(vw_draft_merge(&draft));
+    if (!manager->origin || manager->origin->info.rows < draft.rows) {
+        VW_TRY(sort_batches(&draft));
+        VW_TRY(vw_draft_file(&draft, &(vw_key){0}, &manager->origin));
+    }
+    for (vw_coords *coords = manager->sets; coords; coords = coords->next)
+        coords->has_new_batches = false;
+    return VW_OK;
+}
+
 vw_status vw_coords_origin(vw_coord_manager *manager, vw_coords **origin)
 {
     VW_REQUIRE(origin);
     *origin = NULL;
     VW_REQUIRE(manager);
-    if (!manager->origin || manager->origin_is_stale) {
-        VW_SCRATCH(scratch, manager->context);
-        vw_draft draft = {manager, &scratch, .origin = "the inserted sets"};
-        VW_TRY(propose_inserted_batches(&draft));
-        VW_TRY(vw_draft_merge(&draft));
-        /* Batch indices are only ever added, so as many are the same ones. */
-        if (!manager->origin || manager->origin->info.rows != draft.rows) {
-            VW_TRY(sort_batches(&draft));
-            VW_TRY(vw_draft_file(&draft, &(vw_key){0}, &manager->origin));
-        }
-        manager->origin_is_stale = false;
-    }
+    bool stale = !manager->origin;
+    for (const vw_coords *coords = manager->sets; coords; coords = coords->next)
+        stale |= coords->has_new_batches;
+    if (stale)
+        VW_TRY(update_origin(manager));
     *origin = manager->origin;
     return VW_OK;
 }

@@ -42,15 +42,21 @@ static vw_status check_weights(const layer *of, const vw_tensor *weights, const 
     return VW_OK;
 }
 
+/* With no input, the dtype is that of `gradient` and the channels are those of the weights. */
 static vw_status check_layer(vw_map *map, const vw_tensor *input, const vw_tensor *weights,
-                             const vw_conv_options *options, layer *of)
+                             const vw_conv_options *options, const vw_tensor *gradient, layer *of)
 {
     *of = (layer){{.context = vw_map_context(map)}, map, .options = vw_conv_defaults()};
     VW_TRY(vw_options_read(&of->options, sizeof of->options, options, "vw_conv_defaults"));
     VW_TRY(vw_map_check_window(map));
+    VW_TRY(vw_check_given(of->call.context, weights, "weights"));
     VW_TRY(vw_check_features(&of->call, input, "input", map->info.input_rows, VW_ANY_CHANNELS,
                              &of->input));
-    VW_TRY(vw_check_given(of->call.context, weights, "weights"));
+    if (!input) {
+        VW_TRY(vw_check_dtype(&of->call, gradient, "output_gradient"));
+        const int64_t channels = weights->rank > 1 ? weights->shape[weights->rank - 2] : 1;
+        of->input.columns = channels > 0 && channels <= MAX_WEIGHTS ? (int)channels : 1;
+    }
     const int64_t output_channels = weights->rank ? weights->shape[weights->rank - 1] : 1;
     VW_TRY(check_weights(of, weights, "weights", output_channels, &of->weights));
     return vw_check_channel_values(&of->call, of->options.scale, "scale", of->weights.columns,
@@ -98,7 +104,7 @@ vw_status vw_sparse_conv(vw_map *map, const vw_tensor *input, const vw_tensor *w
     VW_REQUIRE(input);
     VW_REQUIRE(output);
     layer of;
-    VW_TRY(check_layer(map, input, weights, options, &of));
+    VW_TRY(check_layer(map, input, weights, options, NULL, &of));
     vw_convolution job = {
         .map = map,
         .input = of.input,
@@ -207,18 +213,19 @@ vw_status vw_sparse_conv_backward(vw_map *map, const vw_tensor *input, const vw_
                                   const vw_conv_gradients *gradients)
 {
     VW_REQUIRE(map);
-    VW_REQUIRE(input);
     VW_REQUIRE(output_gradient);
     VW_REQUIRE(gradients);
     layer of;
     backward back = {0};
-    VW_TRY(check_layer(map, input, weights, options, &of));
+    VW_TRY(check_layer(map, input, weights, options, output_gradient, &of));
     if (of.options.relu) {
         VW_REQUIRE(output);
         VW_TRY(check_like_output(&of, output, "output", &back.output));
     }
     VW_TRY(check_like_output(&of, output_gradient, "output_gradient", &back.gradient));
     VW_TRY(check_gradients(&of, gradients, &back));
+    if (back.to_weights.data || back.to_scale.data)
+        VW_REQUIRE(input);
 
     vw_context *context = of.call.context;
     VW_SCRATCH(scratch, context);

@@ -32,7 +32,7 @@ typedef struct feed {
 
 VW_INLINE int current_slot(const feed *from)
 {
-    return 32 * from->word + __ffs(from->slots_left) - 1;
+    return 32 * from->word + lowest_bit(from->slots_left);
 }
 
 VW_INLINE bool fills_current_slot(const feed *from)

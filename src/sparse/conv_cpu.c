@@ -3,7 +3,7 @@
 #include "sparse/conv.h"
 #include "sparse/micro_kernel.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum {
     BLOCK_BYTES = 128 << 10, /* of output */

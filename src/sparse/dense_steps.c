@@ -12,12 +12,12 @@ VW_INLINE void copy_site(const dense_pass *pass, int row, int part)
         first += (coordinate[i] - pass->corner[i]) / pass->spacing[i] * pass->strides[i];
 
     piece values = pass->to_dense ? load_piece(&pass->features, row, column) : piece_of(0);
-    FOR_PIECE (i) {
+    FOR_CHANNELS (i) {
         const int64_t index = first + i * pass->channel_stride;
         if (column + i < pass->channels && pass->to_dense)
-            store_value(pass->data, pass->dtype, index, values.at[i]);
+            store_value(pass->data, pass->dtype, index, CHANNEL(values.at, i));
         else if (column + i < pass->channels)
-            values.at[i] = load_value(pass->data, pass->dtype, index);
+            CHANNEL(values.at, i) = load_value(pass->data, pass->dtype, index);
     }
     if (!pass->to_dense)
         store_piece(&pass->features, row, column, &values);

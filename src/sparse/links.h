@@ -16,6 +16,7 @@ typedef struct links {
     /* The table is the other direction's, and so each row's slots are in reverse. That serves a
      * symmetric window from a set to itself. */
     bool mirrored;
+    int usual_most; /* if not zero, groups are not expected to have more entries */
 } links;
 
 VW_INLINE int first_entry(const links *of, int row)

@@ -12,10 +12,10 @@
 struct vw_coords {
     vw_coords_info info;
     vw_buffers buffers;
-    coord_table table; /* its slots are null until vw_coords_hash() */
-    bool inserted;     /* from a user's points, so it may have brought new batch indices */
-    bool has_bounds;   /* and with them, the next */
-    bool off_stride;   /* some coordinate is no multiple of the tensor stride */
+    coord_table table;    /* its slots are null until vw_coords_hash() */
+    bool has_new_batches; /* perhaps: it was inserted, and the origin has not seen it */
+    bool has_bounds;      /* and with them, the next */
+    bool off_stride;      /* some coordinate is no multiple of the tensor stride */
     int32_t least[1 + VW_MAX_DIMENSION], greatest[1 + VW_MAX_DIMENSION];
     vw_batches batches; /* both its arrays are one allocation */
     vw_coords *next;
@@ -28,7 +28,6 @@ struct vw_coord_manager {
     vw_coords *sets; /* lists, oldest first */
     struct vw_relation *relations;
     vw_coords *origin;
-    bool origin_is_stale;
     int fresh_ids; /* given so far */
     vw_coord_manager_stats stats;
     char *report;

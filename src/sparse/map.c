@@ -45,13 +45,19 @@ static bool is_symmetric(const vw_relation_plan *plan)
            offsets_match(&plan->offsets, &plan->offsets, -1, true);
 }
 
-vw_status vw_take_table(vw_buffers *buffers, int64_t rows, int slots, int32_t **table)
+static vw_status check_entries(int64_t rows, int slots)
 {
     if (rows * slots > MAX_ENTRIES)
         return VW_FAIL(
             VW_ERROR_ARGUMENT,
             "a map of %lld rows and %d offsets has more than %d entries; split the batch",
             (long long)rows, slots, MAX_ENTRIES);
+    return VW_OK;
+}
+
+vw_status vw_take_table(vw_buffers *buffers, int64_t rows, int slots, int32_t **table)
+{
+    VW_TRY(check_entries(rows, slots));
     return VW_TAKE(buffers, rows * slots, table);
 }
 
@@ -108,6 +114,12 @@ void vw_map_release(vw_map **map)
     *map = NULL;
 }
 
+void vw_map_retain(vw_map *map)
+{
+    if (map)
+        map->relation->references++;
+}
+
 vw_map *vw_map_transpose(vw_map *map)
 {
     return map ? &map->relation->maps[map == map->relation->maps] : NULL;
@@ -128,7 +140,7 @@ vw_status vw_map_check_window(const vw_map *map)
 vw_status vw_map_check_global(const vw_map *map, const int32_t **groups)
 {
     const vw_relation *relation = map->relation;
-    if (relation->kind != VW_RELATION_GLOBAL || map == relation->maps)
+    if (relation->kind != VW_RELATION_CELLS || map == relation->maps)
         return VW_FAIL(VW_ERROR_ARGUMENT,
                        "map must be what vw_map_global() gives for the input's set");
     *groups = relation->maps->plain.sources;
@@ -143,7 +155,7 @@ static vw_map *reuse(vw_relation_kind kind, const vw_coords *input, const vw_coo
         for (int side = 0; side < 2 && each->kind == kind; side++) {
             vw_map *map = &each->maps[side];
             if (map->info.input == input && map->info.output == output &&
-                (kind != VW_RELATION_GLOBAL || side == each->asked_for) &&
+                (kind != VW_RELATION_CELLS || side == each->asked_for) &&
                 offsets_match(&each->offsets, offsets, side ? -sign : sign, false)) {
                 each->references++;
                 manager->stats.map_reuses++;
@@ -187,7 +199,8 @@ vw_status vw_map_shifted(vw_coords *input, vw_coords *output, const vw_offsets *
     if (*map)
         return VW_OK;
 
-    /* The smaller set does the searching. */
+    /* The smaller set does the searching, but the other's table will be needed too. */
+    VW_TRY(check_entries(max_int((int)input->info.rows, (int)output->info.rows), offsets->count));
     const bool transposed = input == output ? sign < 0 : input->info.rows < output->info.rows;
     int32_t *values = malloc(offset_bytes(offsets));
     if (!values)
@@ -216,6 +229,37 @@ vw_status vw_map_same(vw_coords *input, vw_coords *output, vw_map **map)
     return vw_map_shifted(input, output, &zero, 1, map);
 }
 
+/* How many sites of the fine set's stride a coarse cell has, or zero for very many. */
+static int cell_volume(const vw_coords *fine, const vw_coords *coarse)
+{
+    double volume = 1;
+    for (int axis = 0; axis < fine->info.dimension; axis++)
+        volume *= ceil((double)coarse->info.tensor_stride[axis] /
+                       max_int(1, fine->info.tensor_stride[axis]));
+    return volume < INT32_MAX ? (int)volume : 0;
+}
+
+vw_status vw_map_cells(vw_coords *fine, vw_coords *coarse, vw_map **map)
+{
+    VW_REQUIRE(map);
+    *map = NULL;
+    VW_REQUIRE(fine);
+    VW_REQUIRE(coarse);
+    VW_TRY(vw_coords_check_kin(fine, coarse, "the two sets"));
+    vw_relation_plan plan = {VW_RELATION_CELLS, .from = fine, .to = coarse, .transposed = true};
+    *map = reuse(plan.kind, fine, coarse, &plan.offsets, 1);
+    if (*map)
+        return VW_OK;
+
+    VW_SCRATCH(scratch, vw_coords_context(fine));
+    search_pass pass;
+    VW_TRY(start_search(&plan, 1, &scratch, &pass));
+    memcpy(pass.cell, coarse->info.tensor_stride, sizeof pass.cell);
+    plan.table.usual_most = cell_volume(fine, coarse);
+    VW_TRY(vw_each_find_cell(scratch.context, &pass, plan.table.rows));
+    return vw_relation_create(&plan, &scratch, map);
+}
+
 vw_status vw_map_global(vw_coords *input, vw_coords *origin, vw_map **map)
 {
     VW_REQUIRE(map);
@@ -224,14 +268,8 @@ vw_status vw_map_global(vw_coords *input, vw_coords *origin, vw_map **map)
     if (!origin)
         VW_TRY(vw_coords_origin(input->info.manager, &origin));
     VW_TRY(vw_coords_check_kin(input, origin, "input and origin"));
-    vw_relation_plan plan = {VW_RELATION_GLOBAL, .from = input, .to = origin, .transposed = true};
-    *map = reuse(plan.kind, input, origin, &plan.offsets, 1);
-    if (*map)
-        return VW_OK;
-
-    VW_SCRATCH(scratch, vw_coords_context(input));
-    search_pass pass;
-    VW_TRY(start_search(&plan, 1, &scratch, &pass));
-    VW_TRY(vw_each_find_origin(scratch.context, &pass, plan.table.rows));
-    return vw_relation_create(&plan, &scratch, map);
+    if (origin->info.tensor_stride[0] != 0)
+        return VW_FAIL(VW_ERROR_ARGUMENT,
+                       "origin has a tensor stride; it must be a globally pooled set");
+    return vw_map_cells(input, origin, map);
 }

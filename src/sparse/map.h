@@ -16,7 +16,7 @@ typedef struct vw_offsets {
 
 typedef enum vw_relation_kind {
     VW_RELATION_WINDOW, /* no two rows share a source at one offset, so both ways are tables */
-    VW_RELATION_GLOBAL, /* in these the other way is groups */
+    VW_RELATION_CELLS,  /* in these the other way is groups */
     VW_RELATION_POINTS,
 } vw_relation_kind;
 

@@ -56,6 +56,7 @@ static vw_status group_by_source(vw_map *map)
     keep(&scratch, pass.members, map);
     keep(&scratch, pass.weights, map);
     map->plain = (links){rows, 0, entries, pass.starts, pass.members, .weights = pass.weights};
+    map->plain.usual_most = pass.table.usual_most;
     return VW_OK;
 }
 

@@ -1,7 +1,6 @@
 #define VW_STEPS_FILE "sparse/map_steps.c"
 
 #include "sparse/map_steps.h"
-#include "sparse/points_math.h"
 
 VW_INLINE int find_shifted(const search_pass *pass, int row, int slot, int width)
 {
@@ -21,12 +20,19 @@ VW_INLINE void find_neighbours(const search_pass *pass, int row, int slot)
 }
 VW_SPLIT_STEP(find_neighbours, search_pass)
 
-VW_INLINE void find_origin(const search_pass *pass, int row)
+VW_INLINE void find_cell(const search_pass *pass, int row)
 {
-    const int32_t origin[MAX_WIDTH] = {pass->from[(int64_t)row * pass->to.width]};
-    pass->found[row] = coord_table_find(&pass->to, origin, NULL);
+    const int32_t *from = pass->from + (int64_t)row * pass->to.width;
+    int32_t corner[MAX_WIDTH] = {from[0]};
+    bool fits = true;
+    for (int i = 1; i < pass->to.width; i++) {
+        const int64_t rounded = round_down(from[i], pass->cell[i - 1]);
+        corner[i] = (int32_t)rounded;
+        fits &= corner[i] == rounded;
+    }
+    pass->found[row] = fits ? coord_table_find(&pass->to, corner, NULL) : -1;
 }
-VW_STEP(find_origin, search_pass)
+VW_STEP(find_cell, search_pass)
 
 VW_INLINE void reverse_entry(const transpose_pass *pass, int row, int slot)
 {

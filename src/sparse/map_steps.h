@@ -4,8 +4,8 @@
 
 #include "device/step.h"
 #include "grid/coord_table.h"
-#include "sparse/element.h"
 #include "sparse/links.h"
+#include "sparse/points_math.h"
 
 enum {
     MAX_ENTRIES = 0x7ff00000 /* of a table: 2^31, less room for rounding counts up */
@@ -17,10 +17,11 @@ typedef struct search_pass {
     const int32_t *offsets; /* [slots, width] */
     int32_t *found;         /* [rows, slots] */
     int slots;
+    int cell[MAX_AXES]; /* the tensor stride of `to` */
 } search_pass;
 
 VW_DECLARE_SPLIT_STEP(find_neighbours, search_pass);
-VW_DECLARE_STEP(find_origin, search_pass);
+VW_DECLARE_STEP(find_cell, search_pass);
 
 typedef struct transpose_pass {
     links table;

@@ -2,31 +2,15 @@
 #ifndef VW_SPARSE_MICRO_KERNEL_H
 #define VW_SPARSE_MICRO_KERNEL_H
 
-#include "core/portable.h"
+#include "core/real.h"
 
-#include <string.h>
-
-typedef REAL real;
-
-/* The sums, one row of the panel and one factor fill the 32 or 16 vector registers. */
 enum {
-#if defined(__AVX512F__)
-    SIMD_BYTES = 64,
-    PANEL_VECTORS = 4,
-#elif defined(__AVX2__)
-    SIMD_BYTES = 32,
-    PANEL_VECTORS = 2,
-#else
-    SIMD_BYTES = 16,
-    PANEL_VECTORS = 2,
-#endif
-    SIMD_LANES = SIMD_BYTES / sizeof(real),
+    /* The sums, one row of the panel and one factor fill the 32 or 16 vector registers. */
+    PANEL_VECTORS = SIMD_BYTES == 64 ? 4 : 2,
     PANEL_COLUMNS = PANEL_VECTORS * SIMD_LANES,
     MICRO_ROWS = 6,
     CACHE_LINE = 64,
 };
-
-typedef real vreal __attribute__((vector_size(SIMD_BYTES), aligned(sizeof(real)), may_alias));
 
 /* [depth, columns], with each row padded with zeros to whole vectors. */
 typedef struct panel {
@@ -51,7 +35,7 @@ typedef struct micro_tile {
 VW_INLINE void add_lanes(real *to, vreal sum, int lanes)
 {
     if (lanes >= SIMD_LANES) {
-        *(vreal *)to += sum;
+        store_vreal(to, load_vreal(to) + sum);
         return;
     }
     VW_UNROLL
@@ -65,15 +49,16 @@ VW_INLINE void multiply_tile_of(const micro_tile *tile, ptrdiff_t step, const pa
                                 int vectors)
 {
     vreal sums[MICRO_ROWS][PANEL_VECTORS] = {0};
-    const vreal *panel_row = (const vreal *)by->values;
+    const real *panel_row = by->values;
     for (ptrdiff_t at = 0; at < by->depth * step; at += step) {
         VW_UNROLL
         for (int row = 0; row < rows; row++) {
             VW_UNROLL
             for (int vector = 0; vector < vectors; vector++)
-                sums[row][vector] += tile->factors[row][at] * panel_row[vector];
+                sums[row][vector] +=
+                    tile->factors[row][at] * load_vreal(panel_row + vector * SIMD_LANES);
         }
-        panel_row += vectors;
+        panel_row += vectors * SIMD_LANES;
     }
     VW_UNROLL
     for (int row = 0; row < rows; row++) {

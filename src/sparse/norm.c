@@ -134,7 +134,7 @@ vw_status vw_sparse_instance_norm_backward(vw_map *map, const vw_tensor *input,
     VW_TRY(reduce_groups(&layer, REDUCE_SUM, &moment, &scratch, &pass->moments));
     VW_TRY(VW_EACH_PIECE(normalise_moments, context, pass, groups, pass->moments));
     VW_TRY(vw_sum_rows(context, groups, &(reduce_term){.input = pass->moments}, &to_weight));
-    VW_TRY(vw_sum_rows(context, groups, &(reduce_term){.input = pass->sums}, &to_bias));
+    VW_TRY(vw_sum_rows(context, rows, &plain, &to_bias));
     if (!input_gradient)
         return VW_OK;
     return VW_EACH_PIECE(normalise_backward, context, pass, rows, pass->output);

@@ -3,9 +3,8 @@
 #ifndef VW_SPARSE_PIECE_H
 #define VW_SPARSE_PIECE_H
 
+#include "core/real.h"
 #include "sparse/element.h"
-
-typedef REAL real;
 
 #ifdef __CUDACC_RTC__
 #include "sparse/half.h"
@@ -15,12 +14,19 @@ typedef REAL real;
 #endif
 
 typedef struct piece {
-    real at[PIECE];
+    vreal at[PIECE / SIMD_LANES];
 } piece;
 
+/* Over a piece's vectors; and over its channels, of which CHANNEL() is one. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_PIECE(i)                                                                               \
     VW_UNROLL                                                                                      \
-    for (int i = 0; i < PIECE; i++) /* NOLINT(*-macro-parentheses) */
+    for (int i = 0; i < PIECE / SIMD_LANES; i++)
+#define FOR_CHANNELS(i)                                                                            \
+    VW_UNROLL                                                                                      \
+    for (int i = 0; i < PIECE; i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define CHANNEL(vectors, i) LANE((vectors)[(i) / SIMD_LANES], (i) % SIMD_LANES)
 
 #ifdef __CUDACC_RTC__
 
@@ -109,16 +115,18 @@ VW_INLINE bool is_whole_piece(const matrix *of, int column)
 
 VW_INLINE piece load_whole_piece(const char *row, int dtype, int column)
 {
+    (void)dtype;
     piece values;
     FOR_PIECE (i)
-        values.at[i] = load_value(row, dtype, (int64_t)column + i);
+        values.at[i] = load_vreal((const real *)row + column + i * SIMD_LANES);
     return values;
 }
 
 VW_INLINE void store_whole_piece(char *row, int dtype, int column, const piece *values)
 {
+    (void)dtype;
     FOR_PIECE (i)
-        store_value(row, dtype, (int64_t)column + i, values->at[i]);
+        store_vreal((real *)row + column + i * SIMD_LANES, values->at[i]);
 }
 
 #endif
@@ -127,7 +135,7 @@ VW_INLINE piece piece_of(real value)
 {
     piece values;
     FOR_PIECE (i)
-        values.at[i] = value;
+        values.at[i] = vreal_of(value);
     return values;
 }
 
@@ -137,9 +145,12 @@ VW_INLINE piece load_piece(const matrix *from, int64_t row, int column)
     const char *start = from->data + row * from->pitch;
     if (is_whole_piece(from, column))
         return load_whole_piece(start, from->dtype, column);
-    piece values;
-    FOR_PIECE (i)
-        values.at[i] = column + i < from->columns ? load_value(start, from->dtype, column + i) : 0;
+    piece values = piece_of(0);
+    FOR_CHANNELS (i) {
+        if (column + i >= from->columns)
+            break;
+        CHANNEL(values.at, i) = load_value(start, from->dtype, column + i);
+    }
     return values;
 }
 
@@ -150,9 +161,9 @@ VW_INLINE void store_piece(const matrix *to, int64_t row, int column, const piec
         store_whole_piece(start, to->dtype, column, values);
         return;
     }
-    FOR_PIECE (i)
+    FOR_CHANNELS (i)
         if (column + i < to->columns)
-            store_value(start, to->dtype, column + i, values->at[i]);
+            store_value(start, to->dtype, column + i, CHANNEL(values->at, i));
 }
 
 VW_INLINE void add_piece(piece *sum, piece term)

@@ -37,8 +37,7 @@ vw_status vw_draft_insert(vw_draft *draft, const vw_insert_options *options, vw_
     vw_key key = {.id = options->id};
     memcpy(key.tensor_stride, options->tensor_stride, sizeof key.tensor_stride);
     VW_TRY(vw_draft_file(draft, &key, coords));
-    (*coords)->inserted = true;
-    draft->manager->origin_is_stale = true;
+    (*coords)->has_new_batches = true;
     return VW_OK;
 }
 
@@ -157,30 +156,50 @@ vw_status vw_coords_lookup(vw_coords *coords, const vw_tensor *points, const vw_
     return points->dtype == VW_INT32 ? VW_OK : vw_draft_judge(&draft);
 }
 
+/* Relates each point to its cell, or to the corners of that. */
+static vw_status find_cells(vw_coords *coords, const vw_tensor *points, bool corners, vw_map **map)
+{
+    vw_coord_manager *manager = coords->info.manager;
+    VW_SCRATCH(scratch, manager->context);
+    vw_draft draft = {manager, &scratch, .origin = "points"};
+    point_pass pass = {0};
+    VW_TRY(start_finding(&draft, coords, points, coords->info.tensor_stride, &pass));
+
+    const int count = pass.points.count;
+    const int slots = corners ? 1 << manager->dimension : 1;
+    int32_t *table;
+    VW_TRY(vw_take_table(&scratch, count, slots, &table));
+    pass.found = (integers){table, 1, VW_INT32};
+    if (corners) {
+        VW_TRY(VW_TAKE(&scratch, count * slots, &pass.weights));
+        VW_TRY(vw_each_find_corner(manager->context, &pass, count, slots));
+    } else {
+        VW_TRY(vw_each_find_point(manager->context, &pass, count));
+    }
+    VW_TRY(vw_draft_judge(&draft));
+    const vw_relation_plan plan = {
+        .kind = VW_RELATION_POINTS,
+        .to = coords,
+        .table = {.rows = count, .slots = slots, .sources = table, .weights = pass.weights},
+        .transposed = !corners,
+    };
+    return vw_relation_create(&plan, &scratch, map);
+}
+
+vw_status vw_map_points(const vw_tensor *points, vw_coords *output, vw_map **map)
+{
+    VW_REQUIRE(map);
+    *map = NULL;
+    VW_REQUIRE(output);
+    return find_cells(output, points, false, map);
+}
+
 vw_status vw_map_interpolation(vw_coords *input, const vw_tensor *points, vw_map **map)
 {
     VW_REQUIRE(map);
     *map = NULL;
     VW_REQUIRE(input);
-    vw_coord_manager *manager = input->info.manager;
-    VW_TRY(vw_check_positive(manager, input->info.tensor_stride, "the input's tensor_stride"));
-    VW_SCRATCH(scratch, manager->context);
-    vw_draft draft = {manager, &scratch, .origin = "points"};
-    point_pass pass = {0};
-    VW_TRY(start_finding(&draft, input, points, input->info.tensor_stride, &pass));
-
-    const int count = pass.points.count;
-    const int slots = 1 << manager->dimension;
-    int32_t *table;
-    VW_TRY(vw_take_table(&scratch, count, slots, &table));
-    VW_TRY(VW_TAKE(&scratch, count * slots, &pass.weights));
-    pass.found = (integers){table, 1, VW_INT32};
-    VW_TRY(vw_each_find_corner(manager->context, &pass, count, slots));
-    VW_TRY(vw_draft_judge(&draft));
-    const vw_relation_plan plan = {
-        .kind = VW_RELATION_POINTS,
-        .to = input,
-        .table = {.rows = count, .slots = slots, .sources = table, .weights = pass.weights},
-    };
-    return vw_relation_create(&plan, &scratch, map);
+    VW_TRY(vw_check_positive(input->info.manager, input->info.tensor_stride,
+                             "the input's tensor_stride"));
+    return find_cells(input, points, true, map);
 }

@@ -46,9 +46,11 @@ VW_INLINE bool fits_int32(double value)
     return value >= -1.0 - GREATEST_INT && value <= GREATEST_INT;
 }
 
-/* Towards minus infinity. */
+/* Towards minus infinity. The only multiple of zero is zero. */
 VW_INLINE int64_t round_down(int32_t value, int multiple)
 {
+    if (multiple == 0)
+        return 0;
     const int remainder = value % multiple;
     return (int64_t)value - (remainder < 0 ? remainder + multiple : remainder);
 }

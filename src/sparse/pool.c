@@ -127,7 +127,7 @@ static vw_status check_union(vw_map *const *maps, int count)
     return VW_OK;
 }
 
-vw_status vw_sparse_union(vw_map *const *maps, const vw_tensor *inputs, int count,
+vw_status vw_sparse_union(vw_map *const *maps, const vw_tensor *const *inputs, int count,
                           const vw_tensor *output)
 {
     VW_REQUIRE(maps);
@@ -137,7 +137,8 @@ vw_status vw_sparse_union(vw_map *const *maps, const vw_tensor *inputs, int coun
     for (int run = 0; run < 2; run++) { /* nothing is written until all has been checked */
         for (int i = 0; i < count; i++) {
             reduce_pass pass = {0};
-            VW_TRY(check_ends(maps[i], &inputs[i], "one of inputs", output, "output", &pass));
+            VW_REQUIRE(inputs[i]);
+            VW_TRY(check_ends(maps[i], inputs[i], "one of inputs", output, "output", &pass));
             if (i > 0)
                 pass.addend = pass.output;
             if (run)

@@ -4,6 +4,8 @@
 #include "sparse/micro_kernel.h"
 #include "sparse/reduce.h"
 
+#include <string.h>
+
 enum {
     SLICES = 64, /* and one more for each slot, at most */
     LEAST_SLICE = 4096,
@@ -46,8 +48,8 @@ VW_INLINE void copy_rows(real *to, int step, const real *const *rows, int count,
     for (int column = 0; column < columns; column += SIMD_LANES) {
         const int lanes = columns - column;
         for (int i = 0; i < count; i++)
-            *(vreal *)(to + i * step + column) =
-                lanes < SIMD_LANES ? (vreal){0} : *(const vreal *)(rows[i] + first + column);
+            store_vreal(to + i * step + column,
+                        lanes < SIMD_LANES ? vreal_of(0) : load_vreal(rows[i] + first + column));
         for (int lane = 0; lanes < SIMD_LANES && lane < lanes; lane++)
             for (int i = 0; i < count; i++)
                 to[i * step + column + lane] = rows[i][first + column + lane];

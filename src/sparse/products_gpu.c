@@ -11,7 +11,8 @@ enum {
      * phases, those that finish early start on the next. */
     ROWS_PER_PHASE = 1 << 16,
     MAX_PHASES = 8,
-    MAX_SHARERS = 32, /* of one total */
+    MAX_PHASED_VALUES = 35000000, /* of partial sums */
+    MAX_SHARERS = 32,             /* of one total */
 };
 
 typedef struct products_kernel {
@@ -44,7 +45,7 @@ static products_pass share_out(const vw_context *context, const vw_outer_product
     const int inputs = PRODUCTS_INPUTS(columns);
     products_pass pass = {
         .pairs = job->pairs,
-        .phases = columns > inputs ? min_int(MAX_PHASES, 1 + job->rows / ROWS_PER_PHASE) : 1,
+        .phases = 1,
         .input_tiles = groups_of(job->input.columns, inputs),
         .output_tiles = groups_of(job->gradient.columns, columns),
         .inputs = job->input.columns,
@@ -57,6 +58,9 @@ static products_pass share_out(const vw_context *context, const vw_outer_product
     pass.workers = min_int(max_int(resident, 2 * slots), slots + job->rows / ROWS_PER_WORKER);
     pass.partial_columns = pass.output_tiles * columns;
     pass.partial_size = (int64_t)pass.input_tiles * inputs * pass.partial_columns;
+    const int64_t affordable = MAX_PHASED_VALUES / (pass.partial_size * pass.workers);
+    if (columns > inputs && affordable > 1)
+        pass.phases = min_int((int)affordable, min_int(MAX_PHASES, 1 + job->rows / ROWS_PER_PHASE));
     return pass;
 }
 

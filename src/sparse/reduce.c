@@ -8,9 +8,10 @@ static int plan_pyramid(const links *over, int leaf_shift, pyramid *partial)
     *partial = (pyramid){.leaf_shift = max_int(leaf_shift, FAN_SHIFT)};
     int blocks = 0;
     for (; partial->levels < MAX_LEVELS; partial->levels++) {
-        const int64_t count = (int64_t)over->entries >> block_shift(partial, partial->levels);
-        if (count < 2) /* not worth a launch */
-            break;
+        const int shift = block_shift(partial, partial->levels);
+        const int64_t count = (int64_t)over->entries >> shift;
+        if (count < 2 || (over->usual_most && (int64_t)over->usual_most >> shift < 4))
+            break; /* not worth a launch */
         partial->first_block[partial->levels] = blocks;
         blocks += (int)count;
     }

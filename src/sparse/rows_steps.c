@@ -20,7 +20,7 @@ VW_INLINE void apply_affine(const affine_pass *pass, int row, int part)
     if (pass->gate.data) {
         const piece gate = load_piece(&pass->gate, row, column);
         FOR_PIECE (i)
-            value.at[i] = gate.at[i] <= 0 ? 0 : value.at[i];
+            value.at[i] = pick(gate.at[i] <= 0, vreal_of(0), value.at[i]);
     }
     store_piece(&pass->output, row, column, &value);
 }
@@ -29,10 +29,11 @@ VW_SPLIT_STEP(apply_affine, affine_pass)
 VW_INLINE piece inverse_deviation(const norm_pass *pass, int group, int column)
 {
     piece value = load_piece(&pass->variances, group, column);
-    FOR_PIECE (i) {
-        const real variance = value.at[i] + (real)pass->epsilon;
-        value.at[i] = 1 / (sizeof(real) == sizeof(float) ? sqrtf(variance) : (real)sqrt(variance));
-    }
+    add_piece(&value, piece_of((real)pass->epsilon));
+    FOR_CHANNELS (i)
+        CHANNEL(value.at, i) = real_sqrt(CHANNEL(value.at, i));
+    FOR_PIECE (i)
+        value.at[i] = 1 / value.at[i];
     return value;
 }
 

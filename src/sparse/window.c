@@ -69,6 +69,9 @@ static vw_status read_layer(vw_coords *input, const vw_window_options *given, la
                     memcmp(window->kernel_size, window->stride, read->axes * sizeof(int)) == 0;
     if (read->is_cell)
         window->region = VW_REGION_CUBE;
+    if (read->is_cell && !window->expand && !window->transposed) /* no offsets are needed */
+        for (int axis = 0; axis < read->axes; axis++)
+            window->kernel_size[axis] = 1;
     return count_offsets(read);
 }
 
@@ -173,6 +176,15 @@ static vw_status find_output(const layer *of, const vw_offsets *offsets, const v
     return vw_coords_generate(of->input, offsets, key, !window->transposed, output);
 }
 
+static vw_status map_cells(vw_coords *input, vw_coords *output, bool transposed, vw_map **map)
+{
+    if (!transposed)
+        return vw_map_cells(input, output, map);
+    VW_TRY(vw_map_cells(output, input, map));
+    *map = vw_map_transpose(*map);
+    return VW_OK;
+}
+
 static vw_status map_layer(const layer *of, int32_t *offset_values, vw_map **map)
 {
     const bool transposed = of->window.transposed;
@@ -188,7 +200,9 @@ static vw_status map_layer(const layer *of, int32_t *offset_values, vw_map **map
     const int sets_before = vw_coord_manager_get_stats(manager)->sets;
     vw_coords *output;
     VW_TRY(find_output(of, &offsets, &key, &output));
-    const vw_status status = vw_map_shifted(of->input, output, &offsets, transposed ? -1 : 1, map);
+    const vw_status status =
+        of->is_cell ? map_cells(of->input, output, transposed, map)
+                    : vw_map_shifted(of->input, output, &offsets, transposed ? -1 : 1, map);
     if (status != VW_OK && vw_coord_manager_get(manager, sets_before) == output)
         vw_coords_unfile(&output); /* or a second try would find the keys changed */
     return status;

@@ -203,12 +203,12 @@ void check_union(vw_coords *const *sets, int count, form f, int channels)
     matrix y = filled(dy.rows, channels, 0);
     matrix dx[4];
     vw_map *maps[4];
-    vw_tensor inputs[4];
+    const vw_tensor *inputs[4];
     for (int i = 0; i < count; i++) {
         const mapping m = matching(sets[i], united);
         const matrix x = random_matrix(m.forward.inputs, channels, f.features);
         maps[i] = m.map;
-        inputs[i] = *features(f, x);
+        inputs[i] = features(f, x);
         y = add(y, sum_over(m.forward, x));
         dx[i] = sum_over(m.backward, dy);
     }
@@ -422,9 +422,11 @@ void check_links(mapping m)
 
 void check_layer(mapping m, form f, int channels)
 {
+    check_pools(m, f, channels);
+    if (!vw_map_get_info(m.map)->offsets)
+        return;
     check_conv(m, f, channels, channels + 1, random_int(0, EVERYTHING | IN_PLACE));
     check_channelwise(m, f, channels);
-    check_pools(m, f, channels);
 }
 
 void check_global(mapping m, form f, int channels)

@@ -114,11 +114,16 @@ static matrix times(matrix offsets, const int *factors)
     return multiply(offsets, row);
 }
 
+bool is_cell_window(const vw_window_options *window, int dimension)
+{
+    return window->pooling && window->region != VW_REGION_CUSTOM &&
+           memcmp(window->kernel_size, window->stride, dimension * sizeof(int)) == 0;
+}
+
 matrix window_offsets(const vw_window_options *window, int dimension, const int *unit)
 {
     const int *size = window->kernel_size;
-    if (window->pooling && window->region != VW_REGION_CUSTOM &&
-        memcmp(size, window->stride, dimension * sizeof *size) == 0)
+    if (is_cell_window(window, dimension))
         return times(cube(size, dimension, false), unit);
     const matrix offsets = window->region == VW_REGION_CUBE    ? cube(size, dimension, true)
                            : window->region == VW_REGION_CROSS ? cross(size, dimension)

@@ -18,6 +18,8 @@ matrix in_voxels(matrix points, int dimension, const double *voxel_size);
 /* To a multiple of the stride on each axis; at stride zero, to zero. */
 matrix round_down(matrix coordinates, const int *stride);
 
+bool is_cell_window(const vw_window_options *window, int dimension);
+
 /* As rows to add to coordinates, for a window in units of the tensor stride `unit`. */
 matrix window_offsets(const vw_window_options *window, int dimension, const int *unit);
 

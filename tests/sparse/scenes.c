@@ -186,15 +186,28 @@ mapping matching(vw_coords *input, vw_coords *output)
     return one_to_one(map, input, output);
 }
 
+static mapping to_cells(vw_map *map, vw_coords *fine, vw_coords *coarse)
+{
+    const graph cells =
+        search(coordinates_of(coarse), round_down(coordinates_of(fine), stride_of(coarse)), 1);
+    return described(map, fine, coarse, reversed(cells, true), cells);
+}
+
 mapping global(vw_coords *input, vw_coords *origin)
 {
     vw_map *map;
     assert_ok(vw_map_global(input, origin, &map));
     if (!origin)
         assert_ok(vw_coords_origin(vw_coords_get_info(input)->manager, &origin));
-    const graph items =
-        search(coordinates_of(origin), round_down(coordinates_of(input), stride_of(origin)), 1);
-    return described(map, input, origin, reversed(items, true), items);
+    return to_cells(map, input, origin);
+}
+
+mapping points_to(matrix points, vw_coords *output)
+{
+    vw_map *map;
+    assert_ok(vw_map_points(upload(points, VW_FLOAT64), output, &map));
+    const graph cells = search(coordinates_of(output), round_down(points, stride_of(output)), 1);
+    return described(map, NULL, output, reversed(cells, true), cells);
 }
 
 /* The set that a window must land on, or null if it must make one. */
@@ -236,7 +249,8 @@ mapping window_over(vw_coords *input, vw_window_options window)
     vw_coords *output = existing_output(input, &window, stride);
     vw_map *map;
     assert_ok(vw_map_window(input, &window, &map));
-    assert_int_equal(vw_map_get_info(map)->offsets, offsets.rows);
+    const bool cells = is_cell_window(&window, info->dimension);
+    assert_int_equal(vw_map_get_info(map)->offsets, cells ? 0 : offsets.rows);
     if (!output) {
         output = vw_map_get_info(map)->output;
         assert_set(output, new_output(from, &window, offsets, stride), stride);
@@ -244,6 +258,9 @@ mapping window_over(vw_coords *input, vw_window_options window)
         if (window.expand || window.transposed)
             assert_int_equal(vw_coords_get_info(output)->id[0] == '\0', !filed);
     }
+    if (cells)
+        return window.transposed ? transposed(to_cells(vw_map_transpose(map), output, input))
+                                 : to_cells(map, input, output);
     const matrix to = coordinates_of(output);
     if (window.transposed) {
         const graph back = search(to, spread(from, offsets), offsets.rows);

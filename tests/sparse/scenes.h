@@ -40,6 +40,7 @@ mapping interpolation(vw_coords *input, matrix points);
 mapping pruning(vw_coords *input, matrix keep, const vw_tensor *tensor);
 mapping matching(vw_coords *input, vw_coords *output);
 mapping global(vw_coords *input, vw_coords *origin);
+mapping points_to(matrix points, vw_coords *output);
 mapping window_over(vw_coords *input, vw_window_options window);
 mapping transposed(mapping m);
 

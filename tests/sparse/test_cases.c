@@ -269,7 +269,7 @@ static void run_union(trial *t)
     const vw_tensor *const input_gradients[] = {blank_like(first), blank_like(second)};
     const vw_tensor *output_gradient = align(t, united);
     const vw_tensor *output = blank_like(output_gradient);
-    assert_ok(vw_sparse_union(maps, (vw_tensor[]){*first, *second}, 2, output));
+    assert_ok(vw_sparse_union(maps, (const vw_tensor *[]){first, second}, 2, output));
     assert_ok(vw_sparse_union_backward(maps, output_gradient, 2, input_gradients));
     expect_output(t, output);
     expect(t, "grad_in_feats", input_gradients[0]);

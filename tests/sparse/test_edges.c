@@ -119,6 +119,73 @@ static matrix clusters(matrix centres)
     return rows;
 }
 
+static void a_cell_pools_all_its_rows_however_large_it_is(void **state)
+{
+    (void)state;
+    vw_window_options window = vw_window_cube(2, 2);
+    window.pooling = true;
+    const int twos[] = {2, 2, 2};
+    vw_coords *off_stride = new_set(new_manager(2), MATRIX(3, 0, 0, 0, 0, 1, 0, 0, 3, 1), twos);
+    const vw_tensor *sum = upload(blank(1, 1), VW_FLOAT32);
+    assert_ok(vw_sparse_pool(window_over(off_stride, window).map, VW_POOL_SUM,
+                             upload(MATRIX(1, 1, 10, 100), VW_FLOAT32), sum, NULL));
+    assert_holds(sum, MATRIX(1, 111), 0);
+
+    vw_coord_manager *manager = new_manager(3);
+    const int rows = 5000;
+    vw_coords *set = new_set(manager, surface(rows), ONES);
+    window = vw_window_cube(32, 32);
+    window.pooling = true;
+    const mapping down = window_over(set, window);
+    check_pools(down, form_of(SINGLE, PACKED), 3);
+    assert_below(vw_coord_manager_get_stats(manager)->bytes, 100 * rows);
+    window.transposed = true;
+    assert_ptr_equal(window_over(down.output, window).map, vw_map_transpose(down.map));
+}
+
+static void points_slice_a_set_of_any_stride(void **state)
+{
+    (void)state;
+    vw_coord_manager *manager = new_manager(3);
+    const matrix points = random_points(3, 300, ONES);
+    vw_coords *set = quantisation(manager, points).output;
+    vw_coords *targets[] = {set, window_over(set, vw_window_cube(3, 3)).output,
+                            global(set, NULL).output};
+    for (int i = 0; i < COUNT(targets); i++) {
+        const mapping m = points_to(stack(points, random_points(3, 50, ONES)), targets[i]);
+        check_links(m);
+        check_pools(m, form_of(SINGLE, PACKED), 4);
+        check_pools(transposed(m), form_of(SINGLE, PACKED), 4);
+    }
+}
+
+static void rows_that_an_older_origin_lacks_still_feel_a_norms_bias(void **state)
+{
+    (void)state;
+    vw_coord_manager *manager = new_manager(2);
+    vw_coords *origin = global(new_set(manager, MATRIX(3, 0, 0, 0), ONES), NULL).output;
+    const mapping m = global(new_set(manager, random_coordinates(2, 90, ONES), ONES), origin);
+    check_global(m, form_of(DOUBLE, PACKED), 3);
+}
+
+static void a_frozen_layer_needs_no_input_to_pass_its_gradient_on(void **state)
+{
+    (void)state;
+    const mapping m = submanifold(surface(40));
+    const form f = form_of(DOUBLE, PACKED);
+    const matrix w = random_matrix(27 * 2, 3, f.parameters);
+    const matrix dy = random_matrix(40, 3, f.features);
+    const vw_tensor *weights = kernel(f, w, 27);
+    vw_conv_gradients wanted = vw_conv_gradients_defaults();
+    wanted.input = features(f, blank(40, 2));
+    assert_ok(vw_sparse_conv_backward(m.map, NULL, weights, NULL, NULL, features(f, dy), &wanted));
+    assert_holds(wanted.input, convolve(m.backward, dy, transpose_blocks(w, 27)), f.tolerance);
+    wanted.weights = blank_like(weights);
+    assert_refused(
+        vw_sparse_conv_backward(m.map, NULL, weights, NULL, NULL, features(f, dy), &wanted),
+        "input");
+}
+
 static void coordinates_beyond_float32s_reach_stay_exact(void **state)
 {
     (void)state;
@@ -183,6 +250,10 @@ int main(void)
         sparse_test(an_empty_set_has_no_bounds_batches_or_rows_to_find),
         sparse_test(a_batch_item_may_be_pruned_away),
         sparse_test(duplicates_become_one_row),
+        sparse_test(a_cell_pools_all_its_rows_however_large_it_is),
+        sparse_test(points_slice_a_set_of_any_stride),
+        sparse_test(rows_that_an_older_origin_lacks_still_feel_a_norms_bias),
+        sparse_test(a_frozen_layer_needs_no_input_to_pass_its_gradient_on),
         sparse_test(coordinates_beyond_float32s_reach_stay_exact),
         sparse_test(subnormal_points_are_rounded_down_too),
         sparse_test(the_ends_of_int32_are_not_neighbours),

@@ -18,7 +18,7 @@ static void layers_share_a_map_with_each_other_and_with_their_transposes(void **
     vw_coords *set = new_set(manager, random_coordinates(2, 200, ONES), ONES);
     const mapping down = window_over(set, vw_window_cube(2, 2));
     vw_window_options window = vw_window_cube(2, 2);
-    window.pooling = true;
+    window.kernel_size[VW_MAX_DIMENSION - 1] = 5; /* of an axis that it does not have */
     assert_ptr_equal(window_over(set, window).map, down.map);
     window = vw_window_cube(1, 2);
     window.region = VW_REGION_CUSTOM;
@@ -89,6 +89,9 @@ static void a_map_goes_with_its_last_reference(void **state)
     const size_t bare = stats_of(manager).bytes;
     mapping first = window_over(set, vw_window_cube(3, 1));
     mapping second = transposed(window_over(set, vw_window_cube(3, 1)));
+    vw_map *third = second.map;
+    vw_map_retain(third);
+    vw_map_release(&third);
     vw_map_release(&first.map);
     assert_null(first.map);
     check_layer(second, form_of(SINGLE, PACKED), 32);

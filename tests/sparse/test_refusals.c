@@ -185,7 +185,7 @@ static void other_operations_refuse_the_wrong_tensor_or_map(void **state)
     assert_refused(vw_sparse_broadcast(window, VW_BROADCAST_ADD, x, y, like_x), "map");
     assert_refused(vw_sparse_instance_norm(window, x, NULL, like_x), "map");
     assert_refused(vw_sparse_conv(items, x, floats(2, 2), NULL, floats(2, 2)), "map");
-    assert_refused(vw_sparse_union((vw_map *[]){window, items}, (vw_tensor[]){*x, *x}, 2, y),
+    assert_refused(vw_sparse_union((vw_map *[]){window, items}, (const vw_tensor *[]){x, x}, 2, y),
                    "map");
     assert_refused(vw_map_get_table(items, unused), "groups");
     assert_refused(vw_map_get_groups(window, &unused[0], &unused[1]), "groups");
@@ -245,7 +245,7 @@ static void null_arguments_are_named(void **state)
     assert_refused(vw_sparse_conv(map, x, w, NULL, NULL), "output");
     assert_refused(vw_sparse_conv_backward(map, x, w, NULL, NULL, y, NULL), "gradients");
     assert_refused(vw_sparse_pool_backward(map, VW_POOL_SUM, NULL, NULL, y), "output_gradient");
-    assert_refused(vw_sparse_union(NULL, x, 1, y), "maps");
+    assert_refused(vw_sparse_union(NULL, &x, 1, y), "maps");
     assert_refused(vw_sparse_broadcast_backward(items, VW_BROADCAST_MULTIPLY, x, NULL, x, y, NULL),
                    "global");
     assert_refused(vw_sparse_to_dense(set, x, NULL, NULL), "dense");
