@@ -16,7 +16,7 @@
 
 enum {
     OFFSETS = 27,
-    MAX_REPEATS = 21,
+    REPEATS = 15,
     QUEUED_CALLS = 10,          /* between two events, on a GPU */
     EVICTION_BYTES = 256 << 20, /* several times any L2 cache */
 };
@@ -218,10 +218,9 @@ static void weights_gradient(bench *on)
 static double milliseconds(bench *on, work_fn *work, bool cold)
 {
     const int calls = is_gpu(on) && !cold ? QUEUED_CALLS : 1;
-    const int repeats = cold ? MAX_REPEATS : 7;
-    double times[MAX_REPEATS];
+    double times[REPEATS];
     work(on);
-    for (int i = 0; i < repeats; i++) {
+    for (int i = 0; i < REPEATS; i++) {
         if (cold)
             check(vw_fill(on->context, on->eviction, 0, EVICTION_BYTES));
         check(vw_event_record(on->start));
@@ -230,7 +229,7 @@ static double milliseconds(bench *on, work_fn *work, bool cold)
         check(vw_event_record(on->end));
         check(vw_event_seconds(on->start, on->end, &times[i]));
     }
-    return 1e3 * median(times, repeats) / calls;
+    return 1e3 * median(times, REPEATS) / calls;
 }
 
 static void time_passes(bench *on, const char *key, bool cold)

@@ -75,13 +75,14 @@ def milliseconds(work: Callable[[], object], repeats: int = 5) -> float:
 
 
 def sgemm_gflops() -> float:
+    """The best of several, since a slow moment would flatter us."""
     import numpy
     import threadpoolctl
 
     size = 2048
     matrix = numpy.random.default_rng(0).random((size, size), numpy.float32)
     with threadpoolctl.threadpool_limits(1):
-        return 2e-6 * size**3 / milliseconds(lambda: matrix @ matrix, repeats=9)
+        return 2e-6 * size**3 / min(milliseconds(lambda: matrix @ matrix, 1) for _ in range(8))
 
 
 def run_spconv(clouds: Path, row: Row, threads: int) -> Times:

@@ -1,6 +1,6 @@
 # Coordinates and maps
 voxweld_sources(batches.c check.c derive.c draft.c draft_steps.c manager.c map.c map_forms.c
-                map_steps.c points.c report.c search_cpu.c window.c)
+                map_steps.c pairs_cpu.c points.c report.c search_cpu.c window.c)
 voxweld_kernel_sources(draft_steps.c map_steps.c map_forms.cu
                        draft_steps.h element.h links.h map_steps.h points_math.h)
 

@@ -67,6 +67,9 @@ struct search_pass;
 vw_status vw_search_cpu(vw_buffers *scratch, const vw_relation_plan *plan,
                         const struct search_pass *pass, bool symmetric);
 
+/* Fills `block_starts`, and makes the two lists in memory from `buffers`. */
+vw_status vw_list_pairs_cpu(vw_buffers *buffers, const links *table, pair_lists *pairs);
+
 /* Allocates [rows, slots], unless that has too many entries. */
 vw_status vw_take_table(vw_buffers *buffers, int64_t rows, int slots, int32_t **table);
 

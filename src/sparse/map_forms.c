@@ -76,30 +76,19 @@ vw_status vw_map_links(vw_map *map, links *plain)
     return VW_OK;
 }
 
-static void list_block(void *argument, int block)
+/* The host would have to wait to learn the total, so the lists have room for `most` in each slot.
+ */
+static vw_status list_pairs_gpu(vw_buffers *buffers, int most, pairs_pass *pass)
 {
-    const pairs_pass *pass = argument;
-    const pair_lists pairs = pass->pairs;
-    for (int slot = 0; slot < pairs.slots; slot++) {
-        const int32_t *start = &pairs.block_starts[slot * pairs.blocks + block];
-        /* An empty entry is written too, and then overwritten: a branch would be guessed wrong. */
-        for (int at = start[0], end = start[1], row = block * PAIR_BLOCK; at < end; row++) {
-            const int source = pass->table.sources[row * pairs.slots + slot];
-            pairs.sources[at] = source;
-            pairs.rows[at] = row;
-            at += source >= 0;
-        }
-    }
-}
-
-static vw_status list_pairs(vw_context *context, pairs_pass *pass)
-{
-    if (!vw_on_gpu(context)) {
-        vw_pool_run(context->pool, pass->pairs.blocks, list_block, pass);
-        return VW_OK;
-    }
+    vw_context *context = buffers->context;
+    pair_lists *pairs = &pass->pairs;
+    pairs->capacity = pairs->slots * most;
+    VW_TRY(VW_TAKE(buffers, pairs->capacity, &pairs->sources));
+    VW_TRY(VW_TAKE(buffers, pairs->capacity, &pairs->rows));
+    VW_TRY(vw_each_count_pairs(context, pass, pairs->blocks, pairs->slots));
+    VW_TRY(vw_scan(context, pairs->block_starts, pairs->slots * pairs->blocks));
     const vw_builtin kernel = {
-        "sparse/map_forms.cu", "list_pairs", {pass->pairs.blocks}, .threads = {PAIRS_THREADS}};
+        "sparse/map_forms.cu", "list_pairs", {pairs->blocks}, .threads = {PAIRS_THREADS}};
     return vw_builtin_launch(context, &kernel, pass);
 }
 
@@ -112,20 +101,12 @@ static vw_status make_pairs(vw_map *map)
     VW_TRY(vw_map_links(map, &pass.table));
     pairs->slots = pass.table.slots;
     pairs->blocks = max_int(1, groups_of(pass.table.rows, PAIR_BLOCK));
-    const int counts = pairs->slots * pairs->blocks;
     VW_TRY(VW_TAKE(&scratch, pairs->slots + 1, &pairs->starts));
-    VW_TRY(VW_TAKE(&scratch, counts + 1, &pairs->block_starts));
-    VW_TRY(vw_each_count_pairs(context, &pass, pairs->blocks, pairs->slots));
-    VW_TRY(vw_scan(context, pairs->block_starts, counts));
-
-    /* The host would have to wait to learn a GPU's total. */
-    pairs->capacity = vw_on_gpu(context)
-                          ? pairs->slots * min_int(pass.table.rows, (int)map->info.input_rows)
-                          : pairs->block_starts[counts];
-    VW_TRY(VW_TAKE(&scratch, pairs->capacity, &pairs->sources));
-    VW_TRY(VW_TAKE(&scratch, pairs->capacity, &pairs->rows));
+    VW_TRY(VW_TAKE(&scratch, pairs->slots * pairs->blocks + 1, &pairs->block_starts));
+    const int most = min_int(pass.table.rows, (int)map->info.input_rows);
+    VW_TRY(vw_on_gpu(context) ? list_pairs_gpu(&scratch, most, &pass)
+                              : vw_list_pairs_cpu(&scratch, &pass.table, pairs));
     VW_TRY(vw_each_start_slot(context, &pass, pairs->slots + 1));
-    VW_TRY(list_pairs(context, &pass));
     while (scratch.count)
         keep(&scratch, scratch.held[0].memory, map);
     map->pairs = *pairs;
