@@ -124,7 +124,7 @@ static void a_cell_pools_all_its_rows_however_large_it_is(void **state)
     (void)state;
     vw_window_options window = vw_window_cube(2, 2);
     window.pooling = true;
-    const int twos[] = {2, 2, 2};
+    const int twos[VW_MAX_DIMENSION] = {2, 2};
     vw_coords *off_stride = new_set(new_manager(2), MATRIX(3, 0, 0, 0, 0, 1, 0, 0, 3, 1), twos);
     const vw_tensor *sum = upload(blank(1, 1), VW_FLOAT32);
     assert_ok(vw_sparse_pool(window_over(off_stride, window).map, VW_POOL_SUM,
