@@ -2,8 +2,7 @@
 #   make         builds build/voxweld, and installs nothing
 #   make demo    simulates a room, fuses it, and prints accuracy and speed
 #   make test    runs the quick tests
-#   make bench   times the device runtime beside the driver, fusion beside Open3D, and sparse
-#                convolution beside spconv
+#   make bench   times the device runtime, warps, fusion and sparse convolution beside their peers
 #   make deps    installs the packages that a fresh Debian or Ubuntu lacks
 #   make nvrtc   fetches NVIDIA's run-time compiler into build/, where the command finds it
 
@@ -47,6 +46,8 @@ nvrtc:
 # Without the peer, for want of a network or of a wheel, our own figures are still printed.
 bench: tests-build
 	build/bench/bench_device
+	build/bench/bench_warp cuda
+	build/bench/bench_warp cpu 1
 	@test -f build/room/depth.txt || build/voxweld simulate -o build/room
 	@build/peers/bin/python -c 'import open3d' 2>/dev/null || { \
 	    echo 'Fetching open3d-cpu into build/peers'; \

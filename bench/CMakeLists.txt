@@ -1,4 +1,4 @@
-foreach(name device fusion sparse)
+foreach(name device fusion sparse warp)
   add_executable(bench_${name} ${name}.c)
   voxweld_configure(bench_${name})
   target_link_libraries(bench_${name} PRIVATE voxweld_static)

@@ -14,6 +14,15 @@ static inline void check(vw_status status)
     }
 }
 
+static inline void *allocated(void *memory)
+{
+    if (!memory) {
+        fputs("out of memory, or a file cannot be read\n", stderr);
+        exit(1);
+    }
+    return memory;
+}
+
 static inline int compare_doubles(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);

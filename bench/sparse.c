@@ -62,15 +62,6 @@ typedef struct bench {
 
 typedef void work_fn(bench *on);
 
-static void *allocated(void *memory)
-{
-    if (!memory) {
-        fputs("out of memory, or a cloud cannot be read\n", stderr);
-        exit(1);
-    }
-    return memory;
-}
-
 /* Returns [count, 4], for the caller to free. */
 static double *make_points(const char *folder, const workload *load, int64_t *count)
 {

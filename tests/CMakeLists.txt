@@ -1,6 +1,7 @@
 find_package(cmocka CONFIG REQUIRED)
 
-add_library(test_support STATIC support/devices.c support/test.c)
+add_library(test_support STATIC support/devices.c support/fixture.c support/matrix.c support/npy.c
+                                support/tensors.c support/test.c)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC voxweld_static ${CMOCKA_LIBRARIES})
 
@@ -15,6 +16,6 @@ endfunction()
 if(VOXWELD_CUDA)
   add_subdirectory(fake)
 endif()
-foreach(part core device grid fusion sparse io sim cli)
+foreach(part core device grid fusion sparse warp io sim cli)
   add_subdirectory(${part})
 endforeach()

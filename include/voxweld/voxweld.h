@@ -23,5 +23,7 @@
 #include <voxweld/texture.h>
 #include <voxweld/trajectory.h>
 #include <voxweld/volume.h>
+#include <voxweld/warp.h>
+#include <voxweld/warp_space.h>
 
 #endif

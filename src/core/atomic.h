@@ -44,6 +44,11 @@ VW_INLINE void lower_to(uint32_t *word, uint32_t value)
     atomicMin(word, value);
 }
 
+VW_INLINE void add_uint64(uint64_t *word, uint64_t value)
+{
+    atomicAdd(word, value);
+}
+
 #else
 
 VW_INLINE int peek_int(const int *word)
@@ -76,6 +81,11 @@ VW_INLINE void raise_to(int *word, int value)
     while (held < value && !__atomic_compare_exchange_n(word, &held, value, true, __ATOMIC_RELAXED,
                                                         __ATOMIC_RELAXED))
         ;
+}
+
+VW_INLINE void add_uint64(uint64_t *word, uint64_t value)
+{
+    __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
 }
 
 /* Returns what the word held, so `expected` if the claim succeeded. */

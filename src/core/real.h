@@ -11,6 +11,7 @@ typedef REAL real;
 
 typedef real vreal;
 typedef int vindex;
+typedef int vint32;
 
 enum {
     SIMD_LANES = 1
@@ -28,23 +29,69 @@ VW_INLINE vreal pick(bool first, vreal a, vreal b)
     return first ? a : b;
 }
 
+/* On a GPU this is of the whole warp, all of which must ask. */
+VW_INLINE bool any_lane(bool holds)
+{
+    return __any_sync(WHOLE_WARP, holds);
+}
+
+VW_INLINE vreal least(vreal a, vreal b)
+{
+    return fmin(a, b);
+}
+
+VW_INLINE vreal greatest(vreal a, vreal b)
+{
+    return fmax(a, b);
+}
+
+VW_INLINE vreal magnitude(vreal value)
+{
+    return fabs(value);
+}
+
+VW_INLINE vint32 truncated(vreal value)
+{
+    return (int)value;
+}
+
+VW_INLINE vreal widened(vint32 value)
+{
+    return value;
+}
+
 #else
 
-enum {
 #if defined(__AVX512F__)
-    SIMD_BYTES = 64,
+#define SIMD_BYTES 64
+#define X86_CALL(operation) _mm512_##operation
+#define X86_TYPE(suffix) __m512##suffix
 #elif defined(__AVX2__)
-    SIMD_BYTES = 32,
+#define SIMD_BYTES 32
+#define X86_CALL(operation) _mm256_##operation
+#define X86_TYPE(suffix) __m256##suffix
 #else
-    SIMD_BYTES = 16,
+#define SIMD_BYTES 16
+#define X86_CALL(operation) _mm_##operation
+#define X86_TYPE(suffix) __m128##suffix
 #endif
-    SIMD_LANES = SIMD_BYTES / sizeof(real),
+
+#if defined(__AVX2__)
+#include <immintrin.h>
+#elif defined(__x86_64__)
+#include <emmintrin.h>
+#endif
+
+enum {
+    SIMD_LANES = SIMD_BYTES / sizeof(real)
 };
 
 typedef real vreal __attribute__((vector_size(SIMD_BYTES)));
 
 /* Integers as wide as the reals. A comparison gives one, with all ones where it holds. */
 typedef __typeof__((vreal){0} < (vreal){0}) vindex;
+
+typedef int32_t vint32 __attribute__((vector_size(SIMD_LANES * sizeof(int32_t))));
 
 #define LANE(vector, lane) (vector)[lane]
 
@@ -56,6 +103,63 @@ VW_INLINE vindex pick_index(vindex first, vindex a, vindex b)
 VW_INLINE vreal pick(vindex first, vreal a, vreal b)
 {
     return (vreal)pick_index(first, (vindex)a, (vindex)b);
+}
+
+#ifdef __x86_64__
+#define X86_FOR_REAL(operation, a, b)                                                              \
+    (sizeof(real) == sizeof(float)                                                                 \
+         ? (vreal)X86_CALL(operation##_ps)((X86_TYPE())(a), (X86_TYPE())(b))                       \
+         : (vreal)X86_CALL(operation##_pd)((X86_TYPE(d))(a), (X86_TYPE(d))(b)))
+#endif
+
+VW_INLINE bool any_lane(vindex holds)
+{
+#if defined(__AVX512F__)
+    return _mm512_test_epi32_mask((__m512i)holds, (__m512i)holds) != 0;
+#elif defined(__x86_64__)
+    return X86_CALL(movemask_ps)((X86_TYPE())holds) != 0;
+#else
+    bool any = false;
+    for (int lane = 0; lane < SIMD_LANES; lane++)
+        any |= holds[lane] != 0;
+    return any;
+#endif
+}
+
+/* Of these two, a NaN in `a` gives `b`. */
+VW_INLINE vreal least(vreal a, vreal b)
+{
+#ifdef __x86_64__
+    return X86_FOR_REAL(min, a, b);
+#else
+    return pick(a < b, a, b);
+#endif
+}
+
+VW_INLINE vreal greatest(vreal a, vreal b)
+{
+#ifdef __x86_64__
+    return X86_FOR_REAL(max, a, b);
+#else
+    return pick(a > b, a, b);
+#endif
+}
+
+VW_INLINE vreal magnitude(vreal value)
+{
+    const vreal zeros = {0};
+    return (vreal)((vindex)value & ~(vindex)-zeros);
+}
+
+/* Towards zero. The value must fit. */
+VW_INLINE vint32 truncated(vreal value)
+{
+    return __builtin_convertvector(value, vint32);
+}
+
+VW_INLINE vreal widened(vint32 value)
+{
+    return __builtin_convertvector(value, vreal);
 }
 
 typedef vreal unaligned_vreal __attribute__((aligned(sizeof(real)), may_alias));
@@ -81,6 +185,33 @@ VW_INLINE vreal vreal_of(real value)
 VW_INLINE real real_sqrt(real value)
 {
     return sizeof(real) == sizeof(float) ? sqrtf((float)value) : (real)sqrt(value);
+}
+
+VW_INLINE vreal root_of(vreal value)
+{
+#ifdef X86_FOR_REAL
+    return sizeof(real) == sizeof(float) ? (vreal)X86_CALL(sqrt_ps)((X86_TYPE())value)
+                                         : (vreal)X86_CALL(sqrt_pd)((X86_TYPE(d))value);
+#else
+    for (int lane = 0; lane < SIMD_LANES; lane++)
+        LANE(value, lane) = real_sqrt(LANE(value, lane));
+    return value;
+#endif
+}
+
+/* A GPU's is a little off, and zero if `b` is within a factor of four of overflow. */
+VW_INLINE vreal rough_quotient(vreal a, vreal b)
+{
+#ifdef __CUDACC_RTC__
+    if (sizeof(real) == sizeof(float))
+        return __fdividef(a, b);
+#endif
+    return a / b;
+}
+
+VW_INLINE vindex is_nan(vreal value)
+{
+    return value != value; /* NOLINT(misc-redundant-expression) */
 }
 
 VW_INLINE vindex vindex_of(int value)

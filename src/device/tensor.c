@@ -3,6 +3,7 @@
 #include "core/status.h"
 #include "device/context.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -145,6 +146,43 @@ vw_status vw_tensor_check(const vw_context *context, const vw_tensor *tensor, co
         (device.type != context->device.type || device.index != context->device.index))
         return VW_FAIL(VW_ERROR_ARGUMENT, "%s is on cuda:%d, but the context is on %s", name,
                        device.index, vw_context_name(context));
+    return VW_OK;
+}
+
+vw_shape_text vw_shape_as_text(int rank, const int64_t *shape)
+{
+    vw_shape_text words = {"["};
+    size_t length = 1;
+    for (int axis = 0; axis < rank; axis++)
+        length += snprintf(words.text + length, sizeof words.text - length, "%s%lld",
+                           axis ? ", " : "", (long long)shape[axis]);
+    words.text[length] = ']';
+    return words;
+}
+
+vw_shape_text vw_shape_of(const vw_tensor *tensor)
+{
+    return vw_shape_as_text(tensor->rank, tensor->shape);
+}
+
+vw_status vw_check_given(const vw_context *context, const vw_tensor *tensor, const char *name)
+{
+    if (!tensor)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "`%s` is null", name);
+    VW_TRY(vw_tensor_check(context, tensor, name));
+    if ((uintptr_t)tensor->data % vw_dtype_size(tensor->dtype))
+        return VW_FAIL(VW_ERROR_ARGUMENT, "the data of %s is not aligned for %s", name,
+                       vw_dtype_name(tensor->dtype));
+    return VW_OK;
+}
+
+vw_status vw_check_on_device(const vw_context *context, const vw_tensor *tensor, const char *name)
+{
+    VW_TRY(vw_check_given(context, tensor, name));
+    if (tensor->device.type != context->device.type)
+        return VW_FAIL(VW_ERROR_ARGUMENT,
+                       "%s is on the host, but the work is on %s; vw_tensor_create() copies it",
+                       name, vw_context_name(context));
     return VW_OK;
 }
 

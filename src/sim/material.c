@@ -1,7 +1,7 @@
 /* Each pattern gives the share of the accent colour at a spot. Their numbers are chosen by eye. */
 #include "sim/material.h"
 
-#include "sim/random.h"
+#include "core/random.h"
 
 /* A place on a face, from its middle, in units of the material's scale. On an upright face v
  * points up. */

@@ -3,8 +3,8 @@
  * at y = 0. */
 #include "sim/room.h"
 
+#include "core/random.h"
 #include "core/status.h"
-#include "sim/random.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 

@@ -1,7 +1,7 @@
 #include "sim/scene.h"
 
+#include "core/random.h"
 #include "core/status.h"
-#include "sim/random.h"
 
 static vw_solid solid_of(const vw_part *part)
 {

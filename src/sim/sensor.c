@@ -1,6 +1,6 @@
 #include "sim/sensor.h"
 
-#include "sim/random.h"
+#include "core/random.h"
 
 #include <float.h>
 

@@ -2,9 +2,7 @@
 
 #include "core/status.h"
 #include "device/context.h"
-#include "device/tensor.h"
 
-#include <stdio.h>
 #include <string.h>
 
 _Static_assert(ELEMENT_FLOAT32 == (int)VW_FLOAT32 && ELEMENT_INT64 == (int)VW_INT64,
@@ -16,43 +14,6 @@ enum {
 
 /* Stands in for the data of an empty tensor, which may be null but is still given. */
 static _Alignas(VECTOR_BYTES) char nothing;
-
-static vw_shape_text shape_text(int rank, const int64_t *shape)
-{
-    vw_shape_text words = {"["};
-    size_t length = 1;
-    for (int axis = 0; axis < rank; axis++)
-        length += snprintf(words.text + length, sizeof words.text - length, "%s%lld",
-                           axis ? ", " : "", (long long)shape[axis]);
-    words.text[length] = ']';
-    return words;
-}
-
-vw_shape_text vw_shape_of(const vw_tensor *tensor)
-{
-    return shape_text(tensor->rank, tensor->shape);
-}
-
-vw_status vw_check_given(const vw_context *context, const vw_tensor *tensor, const char *name)
-{
-    if (!tensor)
-        return VW_FAIL(VW_ERROR_ARGUMENT, "`%s` is null", name);
-    VW_TRY(vw_tensor_check(context, tensor, name));
-    if ((uintptr_t)tensor->data % vw_dtype_size(tensor->dtype))
-        return VW_FAIL(VW_ERROR_ARGUMENT, "the data of %s is not aligned for %s", name,
-                       vw_dtype_name(tensor->dtype));
-    return VW_OK;
-}
-
-vw_status vw_check_on_device(const vw_context *context, const vw_tensor *tensor, const char *name)
-{
-    VW_TRY(vw_check_given(context, tensor, name));
-    if (tensor->device.type != context->device.type)
-        return VW_FAIL(VW_ERROR_ARGUMENT,
-                       "%s is on the host, but the manager is on %s; vw_tensor_create() copies it",
-                       name, vw_context_name(context));
-    return VW_OK;
-}
 
 vw_status vw_bring_to_device(vw_buffers *scratch, const vw_tensor *tensor, const void **data)
 {
@@ -124,7 +85,7 @@ vw_status vw_check_features(vw_call *call, const vw_tensor *tensor, const char *
         (rows > 1 && tensor->strides[0] < shape[1]))
         return VW_FAIL(VW_ERROR_ARGUMENT,
                        "%s has the strides %s; its channels must be adjacent, and its rows apart",
-                       name, shape_text(2, tensor->strides).text);
+                       name, vw_shape_as_text(2, tensor->strides).text);
     *checked = vw_matrix_at(rows ? tensor->data : &nothing, tensor->dtype,
                             rows > 1 ? tensor->strides[0] : shape[1], (int)shape[1]);
     return VW_OK;
@@ -144,7 +105,7 @@ vw_status vw_check_parameter(const vw_call *call, const vw_tensor *tensor, const
     if (tensor->rank + left_out != rank ||
         memcmp(tensor->shape, shape + left_out, tensor->rank * sizeof *shape) != 0)
         return VW_FAIL(VW_ERROR_ARGUMENT, "%s is %s; it must be %s", name, vw_shape_of(tensor).text,
-                       shape_text(rank, shape).text);
+                       vw_shape_as_text(rank, shape).text);
     if (!vw_tensor_is_packed(tensor))
         return VW_FAIL(VW_ERROR_ARGUMENT, "%s must be densely packed", name);
     *checked = vw_matrix_at(tensor->data, tensor->dtype, shape[rank - 1], (int)shape[rank - 1]);

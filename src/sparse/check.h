@@ -2,22 +2,9 @@
 #ifndef VW_SPARSE_CHECK_H
 #define VW_SPARSE_CHECK_H
 
-#include <voxweld/tensor.h>
-
 #include "device/buffers.h"
+#include "device/tensor.h"
 #include "sparse/element.h"
-
-typedef struct vw_shape_text {
-    char text[VW_MAX_RANK * sizeof "9223372036854775807, "];
-} vw_shape_text;
-
-/* "[3, 4]" */
-vw_shape_text vw_shape_of(const vw_tensor *tensor);
-
-/* Not null, well formed, and for the first on the host or the device; for the second, the device.
- */
-vw_status vw_check_given(const vw_context *context, const vw_tensor *tensor, const char *name);
-vw_status vw_check_on_device(const vw_context *context, const vw_tensor *tensor, const char *name);
 
 /* The tensor's data, or a copy of it if the device cannot read that. */
 vw_status vw_bring_to_device(vw_buffers *scratch, const vw_tensor *tensor, const void **data);

@@ -33,6 +33,7 @@ static conv_kernel choose_kernel(const vw_context *context, const vw_convolution
     const int64_t tiles_down = groups_of((int)job->map->info.output_rows, CONV_TILE_ROWS);
     const int at_once = context->record.info.multiprocessors;
     int64_t least_time = INT64_MAX;
+    best.columns = narrowest;
     for (size_t i = 0; i < sizeof widths / sizeof *widths && widths[i] <= widest; i++) {
         const int64_t tiles = tiles_down * groups_of(outputs, widths[i]);
         const int64_t time = (tiles > at_once ? tiles : at_once) * (widths[i] + gathering);

@@ -19,7 +19,7 @@ typedef struct tally {
 typedef struct job {
     int row, column;
     int first, end;
-    bool greatest;
+    bool is_max;
 } job;
 
 VW_INLINE row_piece row_piece_of(int row)
@@ -88,15 +88,15 @@ VW_INLINE bool has_adjustments(const reduce_pass *pass)
            term->counts || term->firsts || term->winners;
 }
 
-VW_INLINE void combine(tally *so_far, const tally *more, bool greatest)
+VW_INLINE void combine(tally *so_far, const tally *more, bool is_max)
 {
-    if (!greatest) {
+    if (!is_max) {
         add_piece(&so_far->value, more->value);
     } else {
         FOR_PIECE (i) {
             const vreal held = so_far->value.at[i];
             const vreal other = more->value.at[i];
-            const vindex stays = ((other <= held) | (held != held)) & (so_far->winners.at[i] >= 0);
+            const vindex stays = ((other <= held) | is_nan(held)) & (so_far->winners.at[i] >= 0);
             so_far->value.at[i] = pick(stays, held, other);
             so_far->winners.at[i] = pick_index(stays, so_far->winners.at[i], more->winners.at[i]);
         }
@@ -133,7 +133,7 @@ VW_INLINE void add_entries(const reduce_pass *pass, const job *of, int first, in
                          1};
             if (adjusted)
                 adjust(pass, of, position, source, &one.value);
-            combine(total, &one, of->greatest);
+            combine(total, &one, of->is_max);
         }
     }
 }
@@ -146,9 +146,9 @@ VW_INLINE void add_blocks(const reduce_pass *pass, const job *of, int level, int
     for (; first < end; first += 1 << shift) {
         const int block = partial->first_block[level] + (first >> shift);
         tally one = {load_piece(&partial->blocks, block, of->column), row_piece_of(-1), 1 << shift};
-        if (of->greatest)
+        if (of->is_max)
             one.winners = load_winners(partial->winners, pass->output.columns, block, of->column);
-        combine(total, &one, of->greatest);
+        combine(total, &one, of->is_max);
     }
 }
 
@@ -168,9 +168,9 @@ VW_INLINE int fitting_level(const pyramid *partial, int first, int end, int *sto
     return partial->levels - 1;
 }
 
-VW_INLINE tally fold_as(const reduce_pass *pass, job of, bool greatest)
+VW_INLINE tally fold_as(const reduce_pass *pass, job of, bool is_max)
 {
-    of.greatest = greatest;
+    of.is_max = is_max;
     tally total = {piece_of(0), row_piece_of(-1), 0};
     for (int position = of.first, stop; position < of.end; position = stop) {
         const int level = fitting_level(&pass->partial, position, of.end, &stop);

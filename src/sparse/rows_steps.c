@@ -30,10 +30,8 @@ VW_INLINE piece inverse_deviation(const norm_pass *pass, int group, int column)
 {
     piece value = load_piece(&pass->variances, group, column);
     add_piece(&value, piece_of((real)pass->epsilon));
-    FOR_CHANNELS (i)
-        CHANNEL(value.at, i) = real_sqrt(CHANNEL(value.at, i));
     FOR_PIECE (i)
-        value.at[i] = 1 / value.at[i];
+        value.at[i] = 1 / root_of(value.at[i]);
     return value;
 }
 

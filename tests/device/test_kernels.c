@@ -23,13 +23,14 @@ static void every_kernel_compiles_without_a_warning(void **state)
 {
     (void)state;
     const vw_nvrtc *nvrtc = nvrtc_or_skip();
-    const int architectures[] = {70, 75, 80, 86, 89, 90, 100, 120};
+    /* Variants are many, and get only the first five, between which their source differs. */
+    const int architectures[] = {70, 75, 80, 90, 120, 86, 89, 100};
     print_message("NVRTC %d.%d\n", nvrtc->major, nvrtc->minor);
     for (const vw_embedded_program *each = vw_embedded_programs; each->name; each++) {
         vw_program program;
         assert_ok(vw_program_from_builtin(each->name, &program));
         for (size_t i = 0; i < sizeof architectures / sizeof *architectures; i++) {
-            if (!vw_embedded_is_for(each, architectures[i]))
+            if (!vw_embedded_is_for(each, architectures[i]) || (*each->defines && i >= 5))
                 continue;
             if (!vw_nvrtc_best_architecture(nvrtc, architectures[i]))
                 continue; /* NVRTC 13 has dropped Volta */

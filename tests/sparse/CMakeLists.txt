@@ -1,5 +1,4 @@
-add_library(sparse_fixtures STATIC checks.c fixture.c matrix.c reference.c sampled.c scenes.c
-                                   tensors.c)
+add_library(sparse_fixtures STATIC checks.c reference.c sampled.c scenes.c)
 target_link_libraries(sparse_fixtures PUBLIC test_support)
 
 foreach(name cases clouds conv coords dense edges huge manager operations refusals repeatable)
@@ -7,7 +6,6 @@ foreach(name cases clouds conv coords dense edges huge manager operations refusa
   target_link_libraries(test_sparse_${name} PRIVATE sparse_fixtures)
 endforeach()
 
-target_sources(test_sparse_cases PRIVATE npy.c)
 target_include_directories(test_sparse_cases SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
 target_link_libraries(test_sparse_cases PRIVATE ${JANSSON_LIBRARY})
 target_sources(test_sparse_clouds PRIVATE ${PROJECT_SOURCE_DIR}/bench/clouds.c)

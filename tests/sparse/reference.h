@@ -2,7 +2,7 @@
 #ifndef VW_TESTS_SPARSE_REFERENCE_H
 #define VW_TESTS_SPARSE_REFERENCE_H
 
-#include "matrix.h"
+#include "support/matrix.h"
 
 extern const int ONES[VW_MAX_DIMENSION];
 

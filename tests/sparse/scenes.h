@@ -4,7 +4,7 @@
 #define VW_TESTS_SPARSE_SCENES_H
 
 #include "reference.h"
-#include "tensors.h"
+#include "support/tensors.h"
 
 /* About half of the sites of a box round the origin, some of them twice, in three batch items
  * that are interleaved and have gaps between their indices. */

@@ -1,6 +1,6 @@
 /* MinkowskiEngine's own results, for one operation at a time. */
 #include "checks.h"
-#include "npy.h"
+#include "support/npy.h"
 
 #include <glob.h>
 #include <jansson.h>
@@ -371,8 +371,8 @@ static void every_case_holds_in_float64(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(every_case_holds_in_float32),
-        sparse_test(every_case_holds_in_float64),
+        fixture_test(every_case_holds_in_float32),
+        fixture_test(every_case_holds_in_float64),
     };
     return run_on_devices(tests);
 }

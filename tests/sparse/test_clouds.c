@@ -55,7 +55,7 @@ static void real_clouds_have_their_known_neighbours_and_convolve_accurately(void
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(real_clouds_have_their_known_neighbours_and_convolve_accurately),
+        fixture_test(real_clouds_have_their_known_neighbours_and_convolve_accurately),
     };
     return run_on_devices(tests);
 }

@@ -108,15 +108,15 @@ static void a_large_scene_gives_each_block_many_tiles(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(the_tests_own_16_bit_rounding_is_ieees),
-        sparse_test(every_channel_pair_works_aligned_or_not),
-        sparse_test(scale_bias_residual_and_relu_fuse_in_any_combination),
-        sparse_test(a_few_thousand_rows_work_up_and_down_a_level),
-        sparse_test(channelwise_and_pooling_take_any_channel_count),
+        fixture_test(the_tests_own_16_bit_rounding_is_ieees),
+        fixture_test(every_channel_pair_works_aligned_or_not),
+        fixture_test(scale_bias_residual_and_relu_fuse_in_any_combination),
+        fixture_test(a_few_thousand_rows_work_up_and_down_a_level),
+        fixture_test(channelwise_and_pooling_take_any_channel_count),
     };
     const struct CMUnitTest large[] = {
-        sparse_test(tens_of_thousands_of_rows_take_wider_tiles),
-        sparse_test(a_large_scene_gives_each_block_many_tiles),
+        fixture_test(tens_of_thousands_of_rows_take_wider_tiles),
+        fixture_test(a_large_scene_gives_each_block_many_tiles),
     };
     const int status = run_on_devices(tests);
     return run_on_gpu(large) | status;

@@ -203,12 +203,12 @@ static void every_kind_of_window_has_the_right_output_and_links(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(points_of_any_dtype_and_layout_are_filed_and_found),
-        sparse_test(voxels_come_from_a_division_in_float64),
-        sparse_test(a_taken_key_gives_a_fresh_id_and_striding_inherits_one),
-        sparse_test(derived_sets_and_their_maps_have_the_documented_order),
-        sparse_test(the_origin_lists_every_batch_index_so_far),
-        sparse_test(every_kind_of_window_has_the_right_output_and_links),
+        fixture_test(points_of_any_dtype_and_layout_are_filed_and_found),
+        fixture_test(voxels_come_from_a_division_in_float64),
+        fixture_test(a_taken_key_gives_a_fresh_id_and_striding_inherits_one),
+        fixture_test(derived_sets_and_their_maps_have_the_documented_order),
+        fixture_test(the_origin_lists_every_batch_index_so_far),
+        fixture_test(every_kind_of_window_has_the_right_output_and_links),
     };
     return run_on_devices(tests);
 }

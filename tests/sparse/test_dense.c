@@ -199,10 +199,10 @@ static void a_set_that_does_not_fit_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(features_go_to_their_sites_and_come_back),
-        sparse_test(the_sites_that_are_not_zero_become_a_set),
-        sparse_test(nothing_goes_to_zeros_and_zeros_to_nothing),
-        sparse_test(a_set_that_does_not_fit_is_refused),
+        fixture_test(features_go_to_their_sites_and_come_back),
+        fixture_test(the_sites_that_are_not_zero_become_a_set),
+        fixture_test(nothing_goes_to_zeros_and_zeros_to_nothing),
+        fixture_test(a_set_that_does_not_fit_is_refused),
     };
     return run_on_devices(tests);
 }

@@ -151,7 +151,7 @@ static void points_slice_a_set_of_any_stride(void **state)
     vw_coords *set = quantisation(manager, points).output;
     vw_coords *targets[] = {set, window_over(set, vw_window_cube(3, 3)).output,
                             global(set, NULL).output};
-    for (int i = 0; i < COUNT(targets); i++) {
+    for (int i = 0; i < 3; i++) {
         const mapping m = points_to(stack(points, random_points(3, 50, ONES)), targets[i]);
         check_links(m);
         check_pools(m, form_of(SINGLE, PACKED), 4);
@@ -246,18 +246,18 @@ static void a_new_coordinate_that_would_not_fit_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(an_empty_set_goes_through_every_operation),
-        sparse_test(an_empty_set_has_no_bounds_batches_or_rows_to_find),
-        sparse_test(a_batch_item_may_be_pruned_away),
-        sparse_test(duplicates_become_one_row),
-        sparse_test(a_cell_pools_all_its_rows_however_large_it_is),
-        sparse_test(points_slice_a_set_of_any_stride),
-        sparse_test(rows_that_an_older_origin_lacks_still_feel_a_norms_bias),
-        sparse_test(a_frozen_layer_needs_no_input_to_pass_its_gradient_on),
-        sparse_test(coordinates_beyond_float32s_reach_stay_exact),
-        sparse_test(subnormal_points_are_rounded_down_too),
-        sparse_test(the_ends_of_int32_are_not_neighbours),
-        sparse_test(a_new_coordinate_that_would_not_fit_is_refused),
+        fixture_test(an_empty_set_goes_through_every_operation),
+        fixture_test(an_empty_set_has_no_bounds_batches_or_rows_to_find),
+        fixture_test(a_batch_item_may_be_pruned_away),
+        fixture_test(duplicates_become_one_row),
+        fixture_test(a_cell_pools_all_its_rows_however_large_it_is),
+        fixture_test(points_slice_a_set_of_any_stride),
+        fixture_test(rows_that_an_older_origin_lacks_still_feel_a_norms_bias),
+        fixture_test(a_frozen_layer_needs_no_input_to_pass_its_gradient_on),
+        fixture_test(coordinates_beyond_float32s_reach_stay_exact),
+        fixture_test(subnormal_points_are_rounded_down_too),
+        fixture_test(the_ends_of_int32_are_not_neighbours),
+        fixture_test(a_new_coordinate_that_would_not_fit_is_refused),
     };
     return run_on_devices(tests);
 }

@@ -22,7 +22,7 @@ static void offsets_into_features_have_64_bits(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(offsets_into_features_have_64_bits),
+        fixture_test(offsets_into_features_have_64_bits),
     };
     return run_on_gpu(tests);
 }

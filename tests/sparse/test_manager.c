@@ -324,14 +324,14 @@ static void a_map_beyond_the_memory_limit_fails_cleanly(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(layers_share_a_map_with_each_other_and_with_their_transposes),
-        sparse_test(only_a_new_set_waits_for_the_device),
-        sparse_test(a_map_goes_with_its_last_reference),
-        sparse_test(clearing_and_destroying_give_all_memory_back),
-        sparse_test(the_report_has_a_line_for_each_set_and_map),
-        sparse_test(each_manager_has_its_own_contexts_threads_and_memory),
-        sparse_test(any_allocation_may_fail_and_the_call_then_works_again),
-        sparse_test(a_map_beyond_the_memory_limit_fails_cleanly),
+        fixture_test(layers_share_a_map_with_each_other_and_with_their_transposes),
+        fixture_test(only_a_new_set_waits_for_the_device),
+        fixture_test(a_map_goes_with_its_last_reference),
+        fixture_test(clearing_and_destroying_give_all_memory_back),
+        fixture_test(the_report_has_a_line_for_each_set_and_map),
+        fixture_test(each_manager_has_its_own_contexts_threads_and_memory),
+        fixture_test(any_allocation_may_fail_and_the_call_then_works_again),
+        fixture_test(a_map_beyond_the_memory_limit_fails_cleanly),
     };
     return run_on_devices(tests);
 }

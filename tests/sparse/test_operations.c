@@ -140,12 +140,12 @@ static void in_a_maximum_the_first_nan_wins_and_minus_infinity_counts(void **sta
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(every_kind_of_layer_matches_the_reference),
-        sparse_test(kernels_may_have_more_offsets_than_a_mask_has_bits),
-        sparse_test(quantising_pruning_interpolating_uniting_and_global_layers_match),
-        sparse_test(groups_may_have_tens_of_thousands_of_rows),
-        sparse_test(rows_whose_batch_item_is_not_in_the_origin_meet_zeros),
-        sparse_test(in_a_maximum_the_first_nan_wins_and_minus_infinity_counts),
+        fixture_test(every_kind_of_layer_matches_the_reference),
+        fixture_test(kernels_may_have_more_offsets_than_a_mask_has_bits),
+        fixture_test(quantising_pruning_interpolating_uniting_and_global_layers_match),
+        fixture_test(groups_may_have_tens_of_thousands_of_rows),
+        fixture_test(rows_whose_batch_item_is_not_in_the_origin_meet_zeros),
+        fixture_test(in_a_maximum_the_first_nan_wins_and_minus_infinity_counts),
     };
     return run_on_devices(tests);
 }

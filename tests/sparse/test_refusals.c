@@ -256,14 +256,14 @@ static void null_arguments_are_named(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(bad_points_are_refused_and_leave_nothing),
-        sparse_test(bad_arguments_for_sets_are_refused),
-        sparse_test(bad_windows_are_refused),
-        sparse_test(sets_of_another_manager_are_refused),
-        sparse_test(a_convolution_names_the_tensor_that_does_not_suit),
-        sparse_test(other_operations_refuse_the_wrong_tensor_or_map),
-        sparse_test(the_cpu_has_no_16_bit_features),
-        sparse_test(null_arguments_are_named),
+        fixture_test(bad_points_are_refused_and_leave_nothing),
+        fixture_test(bad_arguments_for_sets_are_refused),
+        fixture_test(bad_windows_are_refused),
+        fixture_test(sets_of_another_manager_are_refused),
+        fixture_test(a_convolution_names_the_tensor_that_does_not_suit),
+        fixture_test(other_operations_refuse_the_wrong_tensor_or_map),
+        fixture_test(the_cpu_has_no_16_bit_features),
+        fixture_test(null_arguments_are_named),
     };
     return run_on_devices(tests);
 }

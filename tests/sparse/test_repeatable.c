@@ -105,10 +105,10 @@ static void work_keeps_its_place_on_the_callers_stream(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        sparse_test(a_second_run_gives_the_same_bits),
-        sparse_test(the_thread_count_changes_no_bit),
-        sparse_test(coordinates_and_links_are_those_of_the_cpu),
-        sparse_test(work_keeps_its_place_on_the_callers_stream),
+        fixture_test(a_second_run_gives_the_same_bits),
+        fixture_test(the_thread_count_changes_no_bit),
+        fixture_test(coordinates_and_links_are_those_of_the_cpu),
+        fixture_test(work_keeps_its_place_on_the_callers_stream),
     };
     return run_on_devices(tests);
 }

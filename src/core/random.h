@@ -1,6 +1,6 @@
 /* Random numbers that are functions of a key and a counter, so that no order of work matters. */
-#ifndef VW_SIM_RANDOM_H
-#define VW_SIM_RANDOM_H
+#ifndef VW_CORE_RANDOM_H
+#define VW_CORE_RANDOM_H
 
 #include <stdint.h>
 

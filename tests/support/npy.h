@@ -1,8 +1,8 @@
 /* Enough of NumPy's format for the reference cases: version 1, little-endian, row-major. */
-#ifndef VW_TESTS_SPARSE_NPY_H
-#define VW_TESTS_SPARSE_NPY_H
+#ifndef VW_TESTS_SUPPORT_NPY_H
+#define VW_TESTS_SUPPORT_NPY_H
 
-#include "matrix.h"
+#include "support/matrix.h"
 
 typedef struct npy {
     matrix values; /* a column for each index of the last axis, or for a vector one column */

@@ -1,4 +1,4 @@
-#include "npy.h"
+#include "support/npy.h"
 
 enum {
     PREAMBLE = 10, /* the magic, the version and the header's length */

@@ -1,4 +1,4 @@
-#include "tensors.h"
+#include "support/tensors.h"
 
 static const form FORMS[] = {
     [SINGLE] = {"float32", VW_FLOAT32, VW_FLOAT32, .tolerance = 1e-5},

@@ -1,8 +1,8 @@
 /* Matrices on the current context's device, with poison round them and in every output. */
-#ifndef VW_TESTS_SPARSE_TENSORS_H
-#define VW_TESTS_SPARSE_TENSORS_H
+#ifndef VW_TESTS_SUPPORT_TENSORS_H
+#define VW_TESTS_SUPPORT_TENSORS_H
 
-#include "matrix.h"
+#include "support/matrix.h"
 
 /* In this order the CPU has the first two. MIXED has float32 parameters. */
 typedef enum precision {

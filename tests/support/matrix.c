@@ -1,4 +1,4 @@
-#include "matrix.h"
+#include "support/matrix.h"
 
 matrix filled(int64_t rows, int64_t columns, double value)
 {

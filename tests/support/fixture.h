@@ -1,6 +1,7 @@
-/* What a sparse test stands on: a current context, random numbers, and an owner for all. */
-#ifndef VW_TESTS_SPARSE_FIXTURE_H
-#define VW_TESTS_SPARSE_FIXTURE_H
+/* What a test of an operation stands on: a current context, random numbers, and an owner for all.
+ */
+#ifndef VW_TESTS_SUPPORT_FIXTURE_H
+#define VW_TESTS_SUPPORT_FIXTURE_H
 
 #include <voxweld/memory.h>
 #include <voxweld/sparse.h>
@@ -12,7 +13,7 @@
 #define assert_refused(call, part) assert_fails(call, VW_ERROR_ARGUMENT, part)
 
 /* Each test starts from one seed, on the context of its state. */
-#define sparse_test(body) cmocka_unit_test_setup_teardown(body, begin_test, end_test)
+#define fixture_test(body) cmocka_unit_test_setup_teardown(body, begin_test, end_test)
 
 int begin_test(void **state);
 int end_test(void **state);

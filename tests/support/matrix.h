@@ -1,9 +1,9 @@
 /* Matrices of doubles on the host. They hold features, and also coordinates and row numbers, which
  * they hold exactly and cannot overflow. The fixture owns them. */
-#ifndef VW_TESTS_SPARSE_MATRIX_H
-#define VW_TESTS_SPARSE_MATRIX_H
+#ifndef VW_TESTS_SUPPORT_MATRIX_H
+#define VW_TESTS_SUPPORT_MATRIX_H
 
-#include "fixture.h"
+#include "support/fixture.h"
 
 typedef struct matrix {
     int64_t rows, columns;

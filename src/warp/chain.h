@@ -1,0 +1,62 @@
+/* A user's chain of warps, checked, and the passes through all of it. */
+#ifndef VW_WARP_CHAIN_H
+#define VW_WARP_CHAIN_H
+
+#include <voxweld/warp.h>
+
+#include "device/context.h"
+#include "warp/flow.h"
+#include "warp/space.h"
+
+enum {
+    VW_MAX_CHAIN = 64,
+    VW_MAX_POINTS = 0x7ff00000, /* in an item, and thread blocks in all */
+};
+
+typedef struct vw_chain {
+    vw_warp stages[VW_MAX_CHAIN];
+    int count;
+    vw_context *context;
+    vw_dtype dtype;
+    int dimension, items;
+
+    /* Where the points come from, once that is known. */
+    int points;
+    point_view from;
+    lattice grid;
+} vw_chain;
+
+/* `single` names an operation that takes no more than one warp, or is null. */
+vw_status vw_chain_read(const vw_warp *warp, const char *single, vw_chain *chain);
+
+/* On the device, of the chain's dtype, and of this shape. A null tensor is refused. */
+vw_status vw_chain_check(const vw_chain *chain, const vw_tensor *tensor, const char *name, int rank,
+                         const int64_t *shape);
+
+vw_status vw_chain_set_points(vw_chain *chain, int64_t count);
+vw_status vw_chain_read_points(vw_chain *chain, const vw_tensor *points);
+
+/* [B, P, n], or with `may_be_last` [B, P, 1]. */
+vw_status vw_chain_view(const vw_chain *chain, const vw_tensor *tensor, const char *name,
+                        bool may_be_last, point_view *view);
+
+/* Scratch for [B, P, n]. */
+vw_status vw_chain_take_points(const vw_chain *chain, vw_buffers *scratch, point_view *view);
+
+/* A stage's pass, with its tables and its solver, on the chain's own points. */
+vw_status vw_chain_start_pass(const vw_chain *chain, int stage, vw_buffers *scratch,
+                              flow_pass *pass);
+
+/* What the last stage writes, or backward, where its gradient comes from. */
+typedef struct vw_chain_end {
+    point_view points;
+    resampling image;
+} vw_chain_end;
+
+vw_status vw_chain_move(const vw_chain *chain, const vw_chain_end *end);
+
+vw_status vw_chain_backward(const vw_chain *chain, const vw_chain_end *end,
+                            const vw_tensor *const *theta_gradients,
+                            const vw_tensor *points_gradient);
+
+#endif

@@ -1,0 +1,76 @@
+/* A thread block has a range of one item's points, and a thread one point at a time. The threads of
+ * a warp keep in step, as a CPU's lanes do. */
+#include "warp/jobs.h"
+
+/* The sums, if the block has its own, and then the table. */
+extern __shared__ __align__(16) uint64_t shared[];
+
+typedef struct block_range {
+    int item;
+    int first, end; /* a whole number of rounds of the block */
+} block_range;
+
+VW_INLINE block_range range_of_block(const flow_pass *pass)
+{
+    const int blocks_per_item = (pass->points - 1) / pass->block_points + 1;
+    const int first = blockIdx.x % blocks_per_item * pass->block_points;
+    return block_range{(int)(blockIdx.x / blocks_per_item), first,
+                       first + min_int(pass->block_points, pass->points - first)};
+}
+
+VW_INLINE field load_field(const flow_pass *pass, int item)
+{
+    const real *table =
+        pass->tables ? (const real *)pass->tables + (int64_t)item * pass->table_size : NULL;
+    if (!pass->shares_tables)
+        return field_of(pass, table);
+    real *copy = (real *)(shared + (pass->shares_sums ? pass->table_size * LIMBS : 0));
+    for (int i = threadIdx.x; i < pass->table_size; i += FLOW_THREADS)
+        copy[i] = table[i];
+    __syncthreads();
+    return field_of(pass, copy);
+}
+
+#define FOR_BLOCK_POINTS(call)                                                                     \
+    for (int first = range.first; first < range.end; first += FLOW_THREADS) {                      \
+        lanes own;                                                                                 \
+        start_lanes(&in, &pass, range.item, first + threadIdx.x, &own);                            \
+        call;                                                                                      \
+    }
+
+VW_KERNEL(FLOW_THREADS) probe_points(VW_ARGUMENT flow_pass pass)
+{
+    const block_range range = range_of_block(&pass);
+    const field in = load_field(&pass, range.item);
+    FOR_BLOCK_POINTS(probe(&in, &own))
+}
+
+VW_KERNEL(FLOW_THREADS) move_points(VW_ARGUMENT flow_pass pass)
+{
+    const block_range range = range_of_block(&pass);
+    const field in = load_field(&pass, range.item);
+    FOR_BLOCK_POINTS(move(&in, &own))
+}
+
+VW_KERNEL(FLOW_THREADS) differentiate_points(VW_ARGUMENT flow_pass pass)
+{
+    const block_range range = range_of_block(&pass);
+    const field in = load_field(&pass, range.item);
+    FOR_BLOCK_POINTS(differentiate(&in, &own))
+}
+
+VW_KERNEL(FLOW_THREADS) accumulate_points(VW_ARGUMENT flow_pass pass)
+{
+    const block_range range = range_of_block(&pass);
+    const int shared_limbs = pass.shares_sums ? pass.table_size * LIMBS : 0;
+    for (int i = threadIdx.x; i < shared_limbs; i += FLOW_THREADS)
+        shared[i] = 0;
+    const field in = load_field(&pass, range.item); /* which waits for that */
+    const sum_target global = pass.point_sums ? sum_target{} : target_of(&pass.sums, range.item);
+    collector into = {pass.shares_sums ? sum_target{shared, global.per_unit, true} : global};
+    FOR_BLOCK_POINTS(accumulate(&in, &own, &into))
+
+    __syncthreads();
+    for (int i = threadIdx.x; i < shared_limbs; i += FLOW_THREADS)
+        add_to_limb(&global, &global.limbs[i], shared[i]);
+}
