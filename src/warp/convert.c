@@ -68,7 +68,7 @@ static vw_status convert_one(const vw_warp_space *space, vw_field_form from_form
     double *matrices = room + space->to_matrices.rows;
     if (from_form == VW_FIELD_THETA)
         vw_linear_apply(&space->basis, from, vertices);
-    else
+    else if (from) /* only a theta can be empty */
         memcpy(from_form == VW_FIELD_VERTICES ? vertices : matrices, from,
                size_of_form(space, from_form) * sizeof *from);
     if (from_form == VW_FIELD_MATRICES)

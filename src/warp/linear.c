@@ -121,7 +121,7 @@ static void append_row(const vw_row_sum *sum, vw_linear *map)
     size_t *ends = vw_array_grow(map->ends, map->rows, sizeof *ends);
     map->ends = ends ? ends : map->ends;
     map->failed = !ends;
-    size_t count = start_of(map, map->rows);
+    size_t count = ends ? start_of(map, map->rows) : 0;
     for (int i = 0; i < sum->count && !map->failed; i++)
         if (vw_row_sum_has(sum, sum->touched[i]))
             append_entry(map, count++, sum->touched[i], sum->values[sum->touched[i]]);
@@ -141,6 +141,7 @@ void vw_row_sum_finish(vw_row_sum *sum, vw_linear *map)
     sum->greatest_term = 0;
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyser does not see a cleanup */
 vw_status vw_linear_multiply(const vw_linear *first, const vw_linear *second, vw_linear *product)
 {
     VW_ROW_SUM(sum);
@@ -154,3 +155,4 @@ vw_status vw_linear_multiply(const vw_linear *first, const vw_linear *second, vw
     }
     return vw_linear_check(product);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -104,6 +104,7 @@ static vw_status substitute_back(elimination *work, int unknowns, vw_linear *bas
     return vw_linear_check(basis);
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyser does not see a cleanup */
 vw_status vw_null_space(const vw_linear *constraints, vw_linear *basis)
 {
     const int unknowns = constraints->columns;
@@ -125,3 +126,4 @@ vw_status vw_null_space(const vw_linear *constraints, vw_linear *basis)
     }
     return substitute_back(&work, unknowns, basis);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -55,9 +55,11 @@ VW_INLINE real corner_weight(const field *in, const stencil *around, int corner,
     return weight;
 }
 
-#define FOR_CORNERS(c) /* NOLINTNEXTLINE(*-parentheses) */                                         \
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_CORNERS(c)                                                                             \
     UNROLL_IF_SMALL                                                                                \
     for (int c = 0; c < 1 << DIMENSION_OF(in); c++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Here and below, `target` is the offset of the point's first channel in the output. */
 VW_INLINE void sample_linear(const field *in, const resampling *image, int item,

@@ -17,9 +17,11 @@ enum {
 #define FOR_TERMS(k)                                                                               \
     UNROLL_IF_SMALL                                                                                \
     for (int k = 0; k < TERMS; k++) /* NOLINT(*-parentheses) */
-#define FOR_FACES(f)                /* NOLINTNEXTLINE(*-parentheses) */                            \
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_FACES(f)                                                                               \
     UNROLL_IF_SMALL                                                                                \
     for (int f = 0; f < 2 * DIMENSION_OF(in) + DIAGONALS; f++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct segment {
     /* Over the share s of the stride, the point moves by the sum of terms[k] s^(k + 1). */
