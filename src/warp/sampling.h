@@ -55,6 +55,12 @@ VW_INLINE real corner_weight(const field *in, const stencil *around, int corner,
     return weight;
 }
 
+/* A sample of no weight is left out, even one that is not finite. */
+VW_INLINE real weighed(real weight, real value)
+{
+    return weight == 0 ? 0 : weight * value;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_CORNERS(c)                                                                             \
     UNROLL_IF_SMALL                                                                                \
@@ -71,8 +77,8 @@ VW_INLINE void sample_linear(const field *in, const resampling *image, int item,
          channel++, data += image->data.channel_stride) {
         real sum = 0;
         FOR_CORNERS (corner)
-            sum += corner_weight(in, &around, corner, -1) *
-                   data[corner_offset(in, &around, image->data.strides, corner)];
+            sum += weighed(corner_weight(in, &around, corner, -1),
+                           data[corner_offset(in, &around, image->data.strides, corner)]);
         ((real *)image->output.data)[target + channel * image->output.channel_stride] = sum;
     }
 }
@@ -133,7 +139,7 @@ VW_INLINE void sample_backward(const field *in, const resampling *image, int ite
             const real value =
                 upstream * data[corner_offset(in, &around, image->data.strides, corner)];
             FOR_AXES (i)
-                gradient[i] += corner_weight(in, &around, corner, i) * value;
+                gradient[i] += weighed(corner_weight(in, &around, corner, i), value);
         }
         if (!image->gradient.limbs)
             continue;

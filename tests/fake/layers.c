@@ -52,3 +52,28 @@ vw_status pretend_conv(vw_map *map, vw_dtype dtype, bool tf32, int inputs, int o
     return vw_sparse_conv_backward(map, &values[INPUT], &values[WEIGHTS], &options, &values[OUTPUT],
                                    &gradients[OUTPUT], &wanted);
 }
+
+static vw_status pretend_resampling(vw_warp_space *space, vw_dtype dtype)
+{
+    static double places[3]; /* which nothing reads */
+    const vw_warp_space_info *info = vw_warp_space_get_info(space);
+    const vw_device device = vw_context_device(info->context);
+    const int64_t shape[VW_MAX_RANK] = {2, 2, 2, 2, 2, 2, 2, 2, 2, 2};
+    const vw_tensor theta =
+        vw_tensor_packed(device, places, dtype, 2, (int64_t[]){2, info->parameters});
+    const vw_tensor data = vw_tensor_packed(device, places + 1, dtype, 2 + info->dimension, shape);
+    const vw_tensor output = vw_tensor_packed(device, places + 2, dtype, data.rank, shape);
+    const vw_warp warp = vw_warp_of(space, &theta);
+    VW_TRY(vw_warp_resample(&warp, &data, NULL, &output));
+    return vw_warp_resample_backward(&warp, &data, NULL, &output, &data,
+                                     (const vw_tensor *[]){&theta}, NULL);
+}
+
+vw_status pretend_warp(vw_context *context, const vw_warp_space_options *options, vw_dtype dtype)
+{
+    vw_warp_space *space;
+    VW_TRY(vw_warp_space_create(context, options, &space));
+    const vw_status status = pretend_resampling(space, dtype);
+    vw_warp_space_destroy(&space);
+    return status;
+}

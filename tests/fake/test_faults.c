@@ -155,6 +155,13 @@ static vw_status run_sparse(vw_context *context)
     return status;
 }
 
+static vw_status run_warp(vw_context *context)
+{
+    vw_warp_space_options options = vw_warp_space_defaults();
+    options.basis = VW_BASIS_ORTHONORMAL;
+    return pretend_warp(context, &options, VW_FLOAT32);
+}
+
 /* Returns whether the run failed. Either way the context must then work. */
 static bool run_with_fault(run_fn *run)
 {
@@ -226,6 +233,11 @@ static void sparse_layers(void)
     fail_everywhere(run_sparse);
 }
 
+static void a_warp(void)
+{
+    fail_everywhere(run_warp);
+}
+
 static void a_kernel_of_ones_own(void)
 {
     fail_everywhere(run_own_kernel);
@@ -251,6 +263,7 @@ int main(void)
         fake_unit_test(fusion_on_the_pool),
         fake_unit_test(fusion_on_direct_memory),
         fake_unit_test(sparse_layers),
+        fake_unit_test(a_warp),
         fake_unit_test(a_kernel_of_ones_own),
         fake_unit_test(fusion_runs_on_a_borrowed_default_stream),
     };

@@ -1,4 +1,4 @@
-/* The rules that choose a convolution's kernels, against the variants that the build lists. */
+/* The rules that choose kernels, against the variants that the build lists. */
 #include "fake/layers.h"
 #include "fake/support.h"
 
@@ -69,6 +69,23 @@ static void a_later_card_gets_none_of_hoppers_own(void)
     chooses_those_for(89);
 }
 
+static void every_kind_of_space_has_its_solver(void)
+{
+    vw_context *context = open_device("cuda", 0);
+    for (int kind = 0; kind < 3 + VW_WARP_MAX_DIMENSION; kind++) {
+        vw_warp_space_options options = vw_warp_space_defaults();
+        options.tessellation = kind < 3 ? VW_SIMPLICES : VW_BOXES;
+        options.dimension = kind < 3 ? kind + 1 : kind - 2;
+        for (int axis = 0; axis < options.dimension; axis++)
+            options.boxes[axis] = 2;
+        assert_ok(pretend_warp(context, &options, VW_FLOAT32));
+        assert_ok(pretend_warp(context, &options, VW_FLOAT64));
+    }
+    for (const vw_embedded_program *each = vw_embedded_programs; each->name; each++)
+        assert_true(!strstr(each->name, "GEOMETRY=") || is_loaded(context, each->name));
+    vw_context_close(&context);
+}
+
 static void a_misspelt_architecture_is_refused(void)
 {
     const char *const names[] = {"ampere", "80", "sm_", "sm_80x", "sm_61"};
@@ -84,6 +101,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fake_unit_test(hopper_can_be_given_the_kernels_of_each_earlier_card),
         fake_unit_test(a_later_card_gets_none_of_hoppers_own),
+        fake_unit_test(every_kind_of_space_has_its_solver),
         fake_unit_test(a_misspelt_architecture_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -126,6 +126,27 @@ static void with_no_time_it_is_plain_interpolation(void **state)
     assert_true(isnan(blended.values[5]));
 }
 
+static void a_missing_sample_spoils_only_the_points_beside_it(void **state)
+{
+    vw_warp_space_options line = vw_warp_space_defaults();
+    line.dimension = 1;
+    vw_warp_space *space;
+    assert_ok(vw_warp_space_create(*state, &line, &space));
+    const vw_warp warp = vw_warp_of(space, upload(filled(1, 3, 0), VW_FLOAT64));
+    const vw_tensor *data =
+        view(MATRIX(3, NAN, 2, 4), VW_FLOAT64, ROW_MAJOR, 3, (int64_t[]){1, 1, 3});
+    const vw_tensor *output = view(blank(1, 4), VW_FLOAT64, ROW_MAJOR, 3, (int64_t[]){1, 1, 4});
+    const vw_tensor *slopes = view(blank(4, 1), VW_FLOAT64, ROW_MAJOR, 3, (int64_t[]){1, 4, 1});
+    vw_resample_options options = vw_resample_defaults();
+    options.zero_outside = true;
+    options.points = upload(MATRIX(1, -3, 0.75, 1.25, 3), VW_FLOAT64);
+    assert_ok(vw_warp_resample(&warp, data, &options, output));
+    assert_same(fetch(output), MATRIX(4, 0, 3, 2, 0));
+    assert_ok(vw_warp_resample_backward(&warp, data, &options, output, NULL, NULL, slopes));
+    assert_same(fetch(slopes), MATRIX(1, 0, 12, -16, 0));
+    vw_warp_space_destroy(&space);
+}
+
 static void axes_may_have_one_sample_and_channels_be_any_number(void **state)
 {
     (void)state;
@@ -169,6 +190,7 @@ int main(void)
         warp_test(data_is_blended_on_a_grid),
         warp_test(labels_take_the_nearest_sample),
         warp_test(with_no_time_it_is_plain_interpolation),
+        warp_test(a_missing_sample_spoils_only_the_points_beside_it),
         warp_test(axes_may_have_one_sample_and_channels_be_any_number),
         warp_test(a_chain_goes_from_the_first_domain_to_the_last),
     };
