@@ -7,8 +7,12 @@ voxweld_sources(chain.c flow.c jacobians.c points.c resample.c table_steps.c tab
 set(solvers flow_boxes_cpu.c flow_line_cpu.c flow_tetrahedra_cpu.c flow_triangles_cpu.c)
 voxweld_real_sources(${solvers})
 # They are unrolled and vectorised by hand, so -O3 only doubles the time that they take to compile.
+set(options $<$<CONFIG:Release>:-O2>)
+if(VOXWELD_SANITIZE)
+  set(options -O1 -g1)
+endif()
 set_source_files_properties(${solvers} DIRECTORY ${PROJECT_SOURCE_DIR}
-                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+                            PROPERTIES COMPILE_OPTIONS "${options}")
 voxweld_kernel_sources(table_steps.c exponential.h flow_pass.h jobs.h region.h sampling.h
                        segment_line.h segment_series.h solvers.h sums.h table_steps.h)
 set(VOXWELD_FAST_MATH ON)

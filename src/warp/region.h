@@ -24,7 +24,9 @@
 #define DIMENSION_OF(field) ((field)->dimension)
 #endif
 
-#if GEOMETRY != BOXES || (defined(BOX_AXES) && BOX_AXES <= 3)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define UNROLL_IF_SMALL /* instrumented, it would take minutes to compile */
+#elif GEOMETRY != BOXES || (defined(BOX_AXES) && BOX_AXES <= 3)
 #define UNROLL_IF_SMALL VW_UNROLL
 #elif defined(__CUDACC_RTC__)
 #define UNROLL_IF_SMALL _Pragma("unroll 1")

@@ -64,7 +64,7 @@ VW_INLINE real weighed(real weight, real value)
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_CORNERS(c)                                                                             \
     UNROLL_IF_SMALL                                                                                \
-    for (int c = 0; c < 1 << DIMENSION_OF(in); c++)
+    for (int c = 0, corners = 1 << DIMENSION_OF(in); c < corners; c++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Here and below, `target` is the offset of the point's first channel in the output. */
