@@ -48,7 +48,7 @@ static region region_of(field f, const double *x)
         return (region){true_cell(o, x), 0, 0};
     region r = {0};
     double nearest[MAX_N] = {0};
-    for (int i = 0; i < o->dimension; i++) {
+    for (int i = 0; i < o->dimension && i < MAX_N; i++) {
         r.below |= (unsigned)(x[i] < o->lower[i]) << i;
         r.above |= (unsigned)(x[i] > o->upper[i]) << i;
         nearest[i] = x[i] < o->lower[i] ? o->lower[i] : x[i] > o->upper[i] ? o->upper[i] : x[i];
