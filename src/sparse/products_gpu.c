@@ -25,7 +25,7 @@ static products_kernel choose_kernel(const vw_outer_products *job, const vw_form
     const int widest = format->on_hopper ? 256 : format->on_tensor_cores ? 128 : 64;
     /* Multiply-adds that take as long as gathering one value. */
     const int speed = format->on_tensor_cores ? 128 : 16;
-    int best = 0;
+    int best = 32;
     int64_t least_time = INT64_MAX;
     for (int columns = 32; columns <= widest; columns *= 2) {
         const int inputs = PRODUCTS_INPUTS(columns);
