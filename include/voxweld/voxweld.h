@@ -15,6 +15,9 @@
 #include <voxweld/map.h>
 #include <voxweld/memory.h>
 #include <voxweld/mesh.h>
+#include <voxweld/points.h>
+#include <voxweld/raster.h>
+#include <voxweld/series.h>
 #include <voxweld/simulate.h>
 #include <voxweld/source.h>
 #include <voxweld/sparse.h>
