@@ -13,6 +13,9 @@ typedef enum vw_dtype {
     VW_BFLOAT16,
     VW_INT32,
     VW_INT64,
+    VW_INT8,
+    VW_INT16,
+    VW_UINT32,
 } vw_dtype;
 
 /* Bytes in an element; zero for a value that is no dtype. */

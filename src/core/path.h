@@ -35,6 +35,11 @@ vw_status vw_path_copy(const char *path, char **copy);
 /* Whether the first `length` bytes of `name` end in `suffix`, in either case. */
 bool vw_name_ends_in(const char *name, size_t length, const char *suffix);
 
+static inline bool vw_path_ends_in(const char *path, const char *suffix)
+{
+    return vw_name_ends_in(path, strlen(path), suffix);
+}
+
 /* Fails with "cannot <verb> <path>: " and the meaning of an errno. */
 static inline vw_status vw_file_error(const char *verb, const char *path, int error_number)
 {
