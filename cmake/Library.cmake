@@ -2,6 +2,7 @@
 
 find_package(Threads REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 # Distributions disagree on libjpeg's soname. With its archive, our programs run on all of them.
 find_library(JPEG_LIBRARY_RELEASE NAMES libjpeg.a jpeg)
 find_package(JPEG REQUIRED)
@@ -17,7 +18,8 @@ voxweld_configure(voxweld_static)
 set_target_properties(voxweld_static PROPERTIES OUTPUT_NAME voxweld)
 target_compile_definitions(voxweld_static PRIVATE VW_VERSION_STRING="${PROJECT_VERSION}"
                                                   VW_WITH_CUDA=$<BOOL:${VOXWELD_CUDA}>)
-target_link_libraries(voxweld_static PUBLIC PNG::PNG JPEG::JPEG Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(voxweld_static PUBLIC PNG::PNG JPEG::JPEG ZLIB::ZLIB Threads::Threads
+                                            ${CMAKE_DL_LIBS} m)
 
 function(voxweld_sources)
   target_sources(voxweld_static PRIVATE ${ARGN})

@@ -1,4 +1,5 @@
 voxweld_sources(
-  calibration.c canvas.c image.c image_jpeg.c image_png.c layout_seven_scenes.c layout_tum.c
-  matrix_file.c ply.c prefetch.c preview.c recording.c source.c table.c trajectory.c
+  array_output.c calibration.c canvas.c exif.c image.c image_jpeg.c image_png.c input_file.c
+  layout_seven_scenes.c layout_tum.c matrix_file.c nifti.c nifti_header.c nifti_placement.c npy.c
+  ply.c prefetch.c preview.c raster_file.c recording.c source.c table.c trajectory.c
   trajectory_compare.c trajectory_file.c viewpoint.c)

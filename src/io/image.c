@@ -7,13 +7,14 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static const struct {
     const char *signature;
     vw_status (*decode)(FILE *file, vw_image_kind kind, vw_image *image);
 } FORMATS[] = {
-    {"\x89PNG", vw_png_decode},
-    {"\xff\xd8\xff", vw_jpeg_decode},
+    {VW_PNG_SIGNATURE, vw_png_decode},
+    {VW_JPEG_SIGNATURE, vw_jpeg_decode},
 };
 
 static vw_status decode(FILE *file, vw_image_kind kind, vw_image *image)
@@ -41,13 +42,23 @@ vw_status vw_image_read(const char *path, vw_image_kind kind, vw_image *image)
     return VW_OK;
 }
 
-vw_status vw_image_reserve(vw_image *image, vw_image_kind kind, int width, int height)
+vw_status vw_image_expect(FILE *file, int width, int height, double least_bits_per_pixel)
+{
+    struct stat about;
+    if (fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode) &&
+        least_bits_per_pixel * width * height > CHAR_BIT * (double)about.st_size)
+        return VW_FAIL(VW_ERROR_FORMAT,
+                       "the file is cut short or damaged: it is too small for %dx%d pixels", width,
+                       height);
+    return VW_OK;
+}
+
+vw_status vw_image_reserve_as(vw_image *image, vw_dtype dtype, int width, int height, int channels)
 {
     if (width < 1 || width > VW_MAX_IMAGE_SIDE || height < 1 || height > VW_MAX_IMAGE_SIDE)
         return VW_FAIL(VW_ERROR_FORMAT, "the image is %dx%d pixels; each side must be 1 to %d",
                        width, height, VW_MAX_IMAGE_SIDE);
-    const bool depth = kind == VW_IMAGE_DEPTH;
-    const size_t bytes = (size_t)width * (size_t)height * (depth ? sizeof(uint16_t) : 3);
+    const size_t bytes = (size_t)width * (size_t)height * (size_t)channels * vw_dtype_size(dtype);
     if (bytes > image->capacity) {
         vw_image_release(image);
         image->pixels.data = malloc(bytes);
@@ -55,9 +66,15 @@ vw_status vw_image_reserve(vw_image *image, vw_image_kind kind, int width, int h
             return VW_OUT_OF_MEMORY();
         image->capacity = bytes;
     }
-    image->pixels = vw_tensor_image(image->pixels.data, depth ? VW_UINT16 : VW_UINT8, width, height,
-                                    depth ? 1 : 3);
+    image->pixels = vw_tensor_image(image->pixels.data, dtype, width, height, channels);
+    image->asks_for_turn = false;
     return VW_OK;
+}
+
+vw_status vw_image_reserve(vw_image *image, vw_image_kind kind, int width, int height)
+{
+    return kind == VW_IMAGE_DEPTH ? vw_image_reserve_as(image, VW_UINT16, width, height, 1)
+                                  : vw_image_reserve_as(image, VW_UINT8, width, height, 3);
 }
 
 void vw_image_release(vw_image *image)
@@ -66,15 +83,31 @@ void vw_image_release(vw_image *image)
     *image = (vw_image){0};
 }
 
+bool vw_is_jpeg_name(const char *path)
+{
+    return vw_path_ends_in(path, ".jpg") || vw_path_ends_in(path, ".jpeg");
+}
+
+bool vw_png_holds(const vw_tensor *pixels)
+{
+    const int channels = vw_image_channels(pixels);
+    return (pixels->dtype == VW_UINT8 || pixels->dtype == VW_UINT16) && channels >= 1 &&
+           channels <= 4;
+}
+
+bool vw_jpeg_holds(const vw_tensor *pixels)
+{
+    const int channels = vw_image_channels(pixels);
+    return pixels->dtype == VW_UINT8 && (channels == 1 || channels == 3);
+}
+
 vw_status vw_image_write(const char *path, const vw_tensor *pixels)
 {
-    const bool jpeg =
-        vw_name_ends_in(path, strlen(path), ".jpg") || vw_name_ends_in(path, strlen(path), ".jpeg");
-    const bool depth = pixels->dtype == VW_UINT16 && pixels->rank == 2;
-    const bool color = pixels->dtype == VW_UINT8 && pixels->rank == 3 && pixels->shape[2] == 3;
-    if (!color && (jpeg || !depth))
+    const bool jpeg = vw_is_jpeg_name(path);
+    if (jpeg ? !vw_jpeg_holds(pixels) : !vw_png_holds(pixels))
         return VW_FAIL(VW_ERROR_ARGUMENT,
-                       "cannot write %s: PNG takes 16-bit depth or 8-bit RGB, and JPEG only RGB",
+                       "cannot write %s: PNG takes 1 to 4 channels of 8 or 16 bits, and JPEG only "
+                       "RGB or grey of 8",
                        path);
     vw_output *output;
     VW_TRY(vw_output_open(path, &output));

@@ -13,6 +13,16 @@ vw_status vw_jpeg_decode(FILE *file, vw_image_kind kind, vw_image *image);
 vw_status vw_png_encode(const vw_tensor *pixels, vw_output *output);
 vw_status vw_jpeg_encode(const vw_tensor *pixels, vw_output *output);
 
+/* Fails if the file is too small for the pixels that it declares, however well they compress. */
+vw_status vw_image_expect(FILE *file, int width, int height, double least_bits_per_pixel);
+
+vw_status vw_image_reserve_as(vw_image *image, vw_dtype dtype, int width, int height, int channels);
+
+static inline int vw_image_channels(const vw_tensor *pixels)
+{
+    return pixels->rank == 2 ? 1 : (int)pixels->shape[2];
+}
+
 static inline uint8_t *vw_image_row(const vw_tensor *pixels, int64_t row)
 {
     const int64_t element_size = pixels->dtype == VW_UINT16 ? 2 : 1;

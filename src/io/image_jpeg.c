@@ -2,13 +2,16 @@
  * function that owns nothing, whose caller cleans up. */
 #include "io/image_codec.h"
 
+#include "io/exif.h"
+
 #include <setjmp.h>
 
 #include <jerror.h>
 #include <jpeglib.h>
 
 enum {
-    QUALITY = 90
+    QUALITY = 90,
+    EXIF_MARKER = JPEG_APP0 + 1,
 };
 
 typedef struct error_trap {
@@ -41,23 +44,54 @@ static struct jpeg_error_mgr *set_trap(error_trap *trap)
     return &trap->manager;
 }
 
-static vw_status try_read(j_decompress_ptr jpeg, FILE *file, vw_image *image)
+/* In place. Adobe's programs, and those that follow them, store each ink inverted. */
+static void cmyk_to_rgb(vw_tensor *pixels, bool inverted)
 {
-    if (setjmp(((error_trap *)jpeg->err)->escape))
-        return VW_ERROR_FORMAT;
-    jpeg_create_decompress(jpeg);
+    const int flip = inverted ? 0 : UINT8_MAX;
+    uint8_t *bytes = pixels->data;
+    for (int64_t i = 0; i < pixels->shape[0] * pixels->shape[1]; i++) {
+        const int white = bytes[4 * i + 3] ^ flip;
+        for (int ink = 0; ink < 3; ink++)
+            bytes[3 * i + ink] = ((bytes[4 * i + ink] ^ flip) * white + UINT8_MAX / 2) / UINT8_MAX;
+    }
+    *pixels = vw_tensor_image(bytes, VW_UINT8, (int)pixels->shape[1], (int)pixels->shape[0], 3);
+}
+
+static vw_status read_pixels(j_decompress_ptr jpeg, FILE *file, vw_image_kind kind, vw_image *image)
+{
     jpeg_stdio_src(jpeg, file);
+    jpeg_save_markers(jpeg, EXIF_MARKER, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
-    jpeg->out_color_space = JCS_RGB;
-    VW_TRY(
-        vw_image_reserve(image, VW_IMAGE_COLOR, (int)jpeg->image_width, (int)jpeg->image_height));
+    const int width = (int)jpeg->image_width;
+    const int height = (int)jpeg->image_height;
+    /* Huffman coding spends at least a bit on each block; arithmetic coding has no such floor. */
+    VW_TRY(vw_image_expect(file, width, height, jpeg->arith_code ? 0 : 1.0 / DCTSIZE2));
+
+    const bool cmyk = jpeg->out_color_space == JCS_CMYK;
+    const bool grey = jpeg->out_color_space == JCS_GRAYSCALE && kind == VW_IMAGE_AS_STORED;
+    if (!cmyk && !grey)
+        jpeg->out_color_space = JCS_RGB;
+    VW_TRY(vw_image_reserve_as(image, VW_UINT8, width, height, cmyk ? 4 : grey ? 1 : 3));
+    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
+        image->asks_for_turn |= vw_exif_asks_for_turn(marker->data, marker->data_length);
+
     jpeg_start_decompress(jpeg);
     while (jpeg->output_scanline < jpeg->output_height) {
         JSAMPROW row = vw_image_row(&image->pixels, jpeg->output_scanline);
         jpeg_read_scanlines(jpeg, &row, 1);
     }
+    if (cmyk)
+        cmyk_to_rgb(&image->pixels, jpeg->saw_Adobe_marker);
     jpeg_finish_decompress(jpeg);
     return VW_OK;
+}
+
+static vw_status try_read(j_decompress_ptr jpeg, FILE *file, vw_image_kind kind, vw_image *image)
+{
+    if (setjmp(((error_trap *)jpeg->err)->escape))
+        return VW_ERROR_FORMAT;
+    jpeg_create_decompress(jpeg);
+    return read_pixels(jpeg, file, kind, image);
 }
 
 vw_status vw_jpeg_decode(FILE *file, vw_image_kind kind, vw_image *image)
@@ -66,7 +100,7 @@ vw_status vw_jpeg_decode(FILE *file, vw_image_kind kind, vw_image *image)
         return VW_FAIL(VW_ERROR_FORMAT, "it is a JPEG, and depth must be a 16-bit grey PNG");
     error_trap trap;
     struct jpeg_decompress_struct jpeg = {.err = set_trap(&trap)};
-    const vw_status status = try_read(&jpeg, file, image);
+    const vw_status status = try_read(&jpeg, file, kind, image);
     jpeg_destroy_decompress(&jpeg);
     return status;
 }
@@ -106,8 +140,8 @@ static vw_status try_write(j_compress_ptr jpeg, const vw_tensor *pixels, destina
     jpeg->dest = &to->manager;
     jpeg->image_width = (JDIMENSION)pixels->shape[1];
     jpeg->image_height = (JDIMENSION)pixels->shape[0];
-    jpeg->input_components = 3;
-    jpeg->in_color_space = JCS_RGB;
+    jpeg->input_components = vw_image_channels(pixels);
+    jpeg->in_color_space = jpeg->input_components == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(jpeg);
     jpeg_set_quality(jpeg, QUALITY, TRUE);
     jpeg_start_compress(jpeg, TRUE);

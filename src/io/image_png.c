@@ -1,6 +1,7 @@
 /* PNG, through libpng. It reports a failure by a long jump, so the functions that catch one own
  * nothing, and their callers clean up. */
 #include "io/image_codec.h"
+#include "io/input_file.h"
 
 #include <png.h>
 #include <zlib.h>
@@ -42,6 +43,11 @@ static void use_host_byte_order(png_structp png)
 
 static vw_status choose_conversion(png_structp png, png_infop info, vw_image_kind kind)
 {
+    if (kind == VW_IMAGE_AS_STORED) {
+        png_set_expand(png);
+        use_host_byte_order(png);
+        return VW_OK;
+    }
     png_set_strip_alpha(png);
     if (kind == VW_IMAGE_COLOR) {
         png_set_expand(png);
@@ -62,10 +68,14 @@ static vw_status read_pixels(png_structp png, png_infop info, vw_image_kind kind
 {
     png_read_info(png, info);
     VW_TRY(choose_conversion(png, info, kind));
+    const int width = (int)png_get_image_width(png, info);
     const int height = (int)png_get_image_height(png, info);
-    VW_TRY(vw_image_reserve(image, kind, (int)png_get_image_width(png, info), height));
+    const double stored_bits = png_get_bit_depth(png, info) * png_get_channels(png, info);
+    VW_TRY(vw_image_expect(png_get_io_ptr(png), width, height, stored_bits / VW_MAX_DEFLATE_RATIO));
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
+    const vw_dtype dtype = png_get_bit_depth(png, info) == 16 ? VW_UINT16 : VW_UINT8;
+    VW_TRY(vw_image_reserve_as(image, dtype, width, height, png_get_channels(png, info)));
     for (int pass = 0; pass < passes; pass++)
         for (int row = 0; row < height; row++)
             png_read_row(png, vw_image_row(&image->pixels, row), NULL);
@@ -92,9 +102,10 @@ vw_status vw_png_decode(FILE *file, vw_image_kind kind, vw_image *image)
 
 static void write_pixels(png_structp png, png_infop info, const vw_tensor *pixels)
 {
-    const bool depth = pixels->dtype == VW_UINT16;
+    static const int COLOR_TYPES[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
+                                      PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
     png_set_IHDR(png, info, (png_uint_32)pixels->shape[1], (png_uint_32)pixels->shape[0],
-                 depth ? 16 : 8, depth ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB,
+                 pixels->dtype == VW_UINT16 ? 16 : 8, COLOR_TYPES[vw_image_channels(pixels) - 1],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_compression_level(png, Z_BEST_SPEED);
     png_set_compression_strategy(png, Z_RLE);
