@@ -13,11 +13,13 @@ typedef struct vw_points {
 } vw_points;
 
 /* Reads a text table with a point to a row, or an NPY array of [count, dimension]. A heading may
- * name the columns x, y and z among others. With a `dimension` of zero the file decides it. */
+ * name the columns x, y and z among others. `dimension` is 1 to 8, or zero to let the file decide.
+ */
 VW_API vw_status vw_points_read(const char *path, int dimension, vw_points **points);
 
 /* Writes NPY if the name ends in .npy, and otherwise text: that of the source with only the
- * coordinates changed, or without a source CSV with no heading. */
+ * coordinates changed, or without a source CSV with no heading. With a source the count and the
+ * dimension must be as they were read, and a row that gave no point stays as it was. */
 VW_API vw_status vw_points_write(const char *path, const vw_points *points);
 
 /* Frees points that the library made. */

@@ -56,8 +56,9 @@ VW_API vw_status vw_series_read(const char *path, const vw_series_options *optio
 VW_API vw_status vw_series_write(const char *path, const vw_series_set *set);
 
 /* Draws a PNG with a row for each of `averages`. On the left are the series of `before` that have
- * its label, with their plain mean; on the right those of `after`, with that average. It shows the
- * first channel, and stretches all series to one width. */
+ * its label, with their plain mean; on the right those of `after`, with that average. An average
+ * without a label stands for all the series. It shows the first channel, stretches all series to
+ * one width, and draws at most 8 rows and 60 series in a panel. */
 VW_API vw_status vw_series_plot(const char *path, const vw_series_set *before,
                                 const vw_series_set *after, const vw_series_set *averages);
 

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static locale_t c_locale;
 
@@ -34,6 +35,36 @@ int vw_exact_decimals(double value, int at_least)
             break;
     }
     return decimals;
+}
+
+static vw_real_text spell(double value, int digits)
+{
+    vw_real_text spelt = {"NaN"};
+    if (isnan(value))
+        return spelt;
+    const locale_t previous = uselocale(vw_c_locale());
+    const bool exact = digits == VW_EXACT_DIGITS;
+    snprintf(spelt.text, sizeof spelt.text, "%.*g", exact ? DBL_DIG : digits, value);
+    for (int more = DBL_DIG + 1; exact && more <= DBL_DECIMAL_DIG; more++) {
+        if (strtod(spelt.text, NULL) == value)
+            break;
+        snprintf(spelt.text, sizeof spelt.text, "%.*g", more, value);
+    }
+    uselocale(previous);
+    return spelt;
+}
+
+vw_real_text vw_real_as_text(double value, int digits)
+{
+    vw_real_text spelt = spell(value, digits);
+    if (isfinite(value) && !strpbrk(spelt.text, ".e"))
+        memcpy(spelt.text + strlen(spelt.text), ".0", sizeof ".0");
+    return spelt;
+}
+
+vw_real_text vw_number_as_text(double value)
+{
+    return spell(value == 0 ? 0 : value, VW_EXACT_DIGITS); /* zero has no sign */
 }
 
 bool vw_all_finite(const double *numbers, int count)

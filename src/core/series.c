@@ -32,6 +32,19 @@ vw_status vw_series_append(vw_series_set *set, int64_t length, const char *label
     return VW_OK;
 }
 
+vw_status vw_series_set_label(vw_series_set *set, int64_t index, const char *label)
+{
+    vw_series *series = &set->series[index];
+    const size_t count = (size_t)series->length * (size_t)set->channels;
+    const size_t label_size = strlen(label) + 1;
+    double *values = realloc(series->values, count * sizeof *values + label_size);
+    if (!values)
+        return VW_OUT_OF_MEMORY();
+    series->values = values;
+    series->label = memcpy(values + count, label, label_size);
+    return VW_OK;
+}
+
 vw_status vw_series_check(const vw_series_set *set, const char *name)
 {
     if (!set || set->count < 1 || !set->series)

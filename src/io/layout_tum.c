@@ -60,7 +60,7 @@ static vw_field file_name(const vw_row *row)
         const size_t length = (size_t)(row->fields[i].text + row->fields[i].length - start);
         if (vw_name_ends_in(start, length, ".png") || vw_name_ends_in(start, length, ".jpg") ||
             vw_name_ends_in(start, length, ".jpeg"))
-            return (vw_field){start, (int)length};
+            return (vw_field){.text = start, .length = (int)length};
     }
     return row->fields[1];
 }
