@@ -1,4 +1,4 @@
-/* Files: calibration in, meshes and pictures out.
+/* Files: calibration, meshes and pictures.
  *
  * Every file is written under a temporary name and then renamed, so a write that fails leaves an
  * earlier file of that name as it was. Numbers in text do not depend on the process's locale. */
@@ -19,12 +19,16 @@ VW_API vw_status vw_intrinsics_read(const char *path, double intrinsics[4]);
 /* Reads a text file that holds a 4x4 or 3x4 matrix, or the seven numbers tx ty tz qx qy qz qw. */
 VW_API vw_status vw_pose_read(const char *path, vw_pose *pose);
 
+/* Reads PLY, in ASCII or either byte order. Polygons become fans of triangles, and a point cloud
+ * has none. What a mesh does not hold is skipped, with a warning in the log. */
+VW_API vw_status vw_mesh_read_ply(const char *path, vw_mesh **mesh);
+
 /* Writes binary little-endian PLY, with the normals and colours that the mesh has. */
 VW_API vw_status vw_mesh_write_ply(const char *path, const vw_mesh *mesh);
 
 /* Draws the shaded mesh and the camera path into a PNG of at most 4096 pixels a side, from a
  * viewpoint above and behind the cameras. Back faces are left out, so a closed room is seen from
- * outside as a doll's house. `cameras` may be null or empty. */
+ * outside as a doll's house. The mesh needs normals. `cameras` may be null or empty. */
 VW_API vw_status vw_preview_write(const char *path, const vw_mesh *mesh,
                                   const vw_trajectory *cameras, int width, int height);
 

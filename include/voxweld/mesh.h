@@ -7,9 +7,9 @@
 typedef struct vw_mesh {
     size_t vertex_count;
     size_t triangle_count;
-    float *positions;    /* [vertex_count][3], metres */
-    float *normals;      /* [vertex_count][3], unit length, pointing out of the solid */
-    uint8_t *colors;     /* [vertex_count][3], RGB; null if there is no colour */
+    float *positions; /* [vertex_count][3], metres */
+    float *normals;   /* [vertex_count][3], unit length, out of the solid; null if there are none */
+    uint8_t *colors;  /* [vertex_count][3], RGB; null if there is no colour */
     uint32_t *triangles; /* [triangle_count][3], counter-clockwise seen from outside */
 } vw_mesh;
 
