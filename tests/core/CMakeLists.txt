@@ -1,4 +1,5 @@
 voxweld_test(cpu)
+voxweld_test(elements)
 voxweld_test(geometry)
 voxweld_test(output_file)
 voxweld_test(pool)

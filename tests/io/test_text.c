@@ -1,17 +1,11 @@
 /* The table reader, through the files that use it. */
 #include "io/fixtures.h"
 
+#include "io/row.h"
+
 #include <voxweld/io.h>
 
 #include <locale.h>
-
-static const char *file_with(const char *text)
-{
-    static test_path path;
-    path = scratch_path("table.txt");
-    write_text(path.text, text);
-    return path.text;
-}
 
 /* The one pose that every spelling below holds. */
 static void assert_reads_the_pose(const char *path)
@@ -93,16 +87,17 @@ static void faults_name_the_file_the_line_and_the_cause(void **state)
     }
 }
 
-static void long_and_wide_lines_are_refused(void **state)
+static void a_line_may_be_long_up_to_the_limit_on_fields(void **state)
 {
     (void)state;
-    static char line[70000];
+    static char line[2 * VW_MAX_FIELDS + 2];
     vw_pose pose;
     for (size_t i = 0; i + 1 < sizeof line; i++)
         line[i] = i % 2 ? ' ' : '1';
-    assert_fails(vw_pose_read(file_with(line), &pose), VW_ERROR_FORMAT, "longer than 65536");
-    line[200] = '\0';
-    assert_fails(vw_pose_read(file_with(line), &pose), VW_ERROR_FORMAT, "more than 64 fields");
+    assert_fails(vw_pose_read(file_with(line), &pose), VW_ERROR_FORMAT,
+                 "line 1: it has more than 4194304 fields");
+    line[200000] = '\0';
+    assert_fails(vw_pose_read(file_with(line), &pose), VW_ERROR_FORMAT, "than one matrix holds");
 }
 
 static void random_text_is_read_or_refused_by_name(void **state)
@@ -192,7 +187,7 @@ int main(void)
         cmocka_unit_test(untidy_files_read_as_clean_ones),
         cmocka_unit_test(utf16_reads_in_either_byte_order),
         cmocka_unit_test(faults_name_the_file_the_line_and_the_cause),
-        cmocka_unit_test(long_and_wide_lines_are_refused),
+        cmocka_unit_test(a_line_may_be_long_up_to_the_limit_on_fields),
         cmocka_unit_test(random_text_is_read_or_refused_by_name),
         cmocka_unit_test(intrinsics_come_in_the_usual_shapes),
         cmocka_unit_test(a_pose_file_is_repaired_or_refused),

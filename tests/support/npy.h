@@ -1,4 +1,4 @@
-/* Enough of NumPy's format for the reference cases: version 1, little-endian, row-major. */
+/* The reference cases' arrays, as matrices. */
 #ifndef VW_TESTS_SUPPORT_NPY_H
 #define VW_TESTS_SUPPORT_NPY_H
 
