@@ -20,7 +20,8 @@ typedef struct vw_raster {
 } vw_raster;
 
 /* Reads PNG, JPEG, NIfTI-1, NIfTI-2 (either perhaps gzipped) or NPY, as the first bytes tell. The
- * samples keep the file's type and channels. */
+ * samples keep the file's type and channels, and are densely packed with the channels varying
+ * fastest, and then x. */
 VW_API vw_status vw_raster_read(const char *path, vw_raster **raster);
 
 /* Writes the format that the name ends in: .png, .jpg, .jpeg, .nii, .nii.gz or .npy. One that
