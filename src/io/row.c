@@ -6,7 +6,10 @@
 
 enum {
     FIRST_CAPACITY = 16,
-    SAMPLED_ROWS = 100, /* from which the separator is told */
+    /* The separator is told from this many rows; if they are long, from a few. */
+    SAMPLED_ROWS = 100,
+    SAMPLED_BYTES = 1 << 16,
+    FEWEST_SAMPLED_ROWS = 3,
 };
 
 static bool is_one_of(char c, const char *set)
@@ -201,10 +204,13 @@ static int score_of(const vw_row *row)
 static vw_status score_separator(const char *text, char separator, vw_row *row, int *score)
 {
     *score = 0;
+    const char *start = text;
     for (int rows = 0; *text && rows < SAMPLED_ROWS; text = skip(text, "\n")) {
         VW_TRY(vw_row_split(&text, separator, row));
         *score += score_of(row);
         rows += !row->is_comment;
+        if (rows >= FEWEST_SAMPLED_ROWS && text - start > SAMPLED_BYTES)
+            break;
     }
     return VW_OK;
 }

@@ -130,19 +130,19 @@ static vw_status write_npy(const char *path, const vw_series_set *set)
     int64_t longest = 1;
     for (int64_t i = 0; i < set->count; i++)
         longest = set->series[i].length > longest ? set->series[i].length : longest;
-    const int64_t row_size = longest * set->channels;
-    double *padded = calloc((size_t)set->count, (size_t)row_size * sizeof *padded);
+    const int64_t shape[] = {set->count, longest, set->channels};
+    vw_tensor array = vw_tensor_packed(VW_HOST, NULL, VW_FLOAT64, set->channels > 1 ? 3 : 2, shape);
+    VW_TRY(vw_tensor_check_form(&array, "the set"));
+    double *padded = array.data = malloc(vw_tensor_span(&array));
     if (!padded)
         return VW_OUT_OF_MEMORY();
+    const int64_t row_size = array.strides[0];
     for (int64_t i = 0; i < set->count; i++) {
         const vw_series *series = &set->series[i];
         for (int64_t at = 0; at < row_size; at++)
             padded[i * row_size + at] =
                 at < series->length * set->channels ? series->values[at] : NAN;
     }
-    const int64_t shape[] = {set->count, longest, set->channels};
-    const vw_tensor array =
-        vw_tensor_packed(VW_HOST, padded, VW_FLOAT64, set->channels > 1 ? 3 : 2, shape);
     const vw_status status = vw_npy_write(path, &array);
     free(padded);
     return status;

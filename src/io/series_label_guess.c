@@ -12,7 +12,6 @@ typedef enum verdict {
     VALUES,
     DOUBTFUL_VALUES, /* worth a notice */
     LABELS,
-    INDEX,
     AMBIGUOUS,
 } verdict;
 
@@ -27,7 +26,6 @@ static double value_at(const vw_series *series, vw_label_column end, int64_t inw
 /* What is known of the column at one end, and of the values beside it. */
 typedef struct evidence {
     int64_t distinct;
-    bool counts_rows;
     bool rest_is_whole;
     /* Mean distances: from the column to its neighbour, from that to the next, and from that to
      * the other values. */
@@ -53,13 +51,15 @@ static int compare_numbers(const void *a, const void *b)
 
 static vw_status count_distinct(const vw_series_set *set, vw_label_column end, int64_t *distinct)
 {
+    *distinct = 1;
+    if (set->count < 2)
+        return VW_OK;
     double *sorted = calloc((size_t)set->count, sizeof *sorted);
     if (!sorted)
         return VW_OUT_OF_MEMORY();
     for (int64_t i = 0; i < set->count; i++)
         sorted[i] = value_at(&set->series[i], end, 0);
     qsort(sorted, (size_t)set->count, sizeof *sorted, compare_numbers);
-    *distinct = 1;
     for (int64_t i = 1; i < set->count; i++)
         *distinct += sorted[i] != sorted[i - 1];
     free(sorted);
@@ -74,12 +74,10 @@ static double distance(double a, double b)
 
 static vw_status gather(const vw_series_set *set, vw_label_column end, evidence *found)
 {
-    const double first = value_at(&set->series[0], end, 0);
-    *found = (evidence){.counts_rows = first == 0 || first == 1, .rest_is_whole = true};
+    *found = (evidence){.rest_is_whole = true};
     for (int64_t i = 0; i < set->count; i++) {
         const vw_series *series = &set->series[i];
         const double neighbour = value_at(series, end, 1);
-        found->counts_rows &= value_at(series, end, 0) == first + (double)i;
         found->jump += distance(value_at(series, end, 0), neighbour);
         found->step += distance(neighbour, value_at(series, end, 2));
         for (int64_t inward = 1; inward < series->length; inward++) {
@@ -107,8 +105,6 @@ static verdict judge_first(const vw_series_set *set, const evidence *found)
 {
     const bool repeats = 2 * found->distinct <= set->count;
     const bool few = repeats || found->distinct <= VW_FEW_SERIES;
-    if (found->counts_rows && set->count > VW_FEW_SERIES)
-        return INDEX;
     if (!stands_apart(found)) {
         if (is_smooth(found))
             return found->rest_is_whole && !repeats ? VALUES : DOUBTFUL_VALUES;
@@ -191,17 +187,11 @@ static vw_status judge(const vw_series_set *set, vw_label_column end, verdict *r
     return VW_OK;
 }
 
-/* Where the labels are, by the values alone. An index is dropped on the way. */
-static vw_status guess(const char *path, vw_series_set *set, vw_label_column *end)
+/* Where the labels are, by the values alone. */
+static vw_status guess(const char *path, const vw_series_set *set, vw_label_column *end)
 {
     verdict first;
     VW_TRY(judge(set, VW_LABELS_FIRST, &first));
-    if (first == INDEX) {
-        vw_log(VW_LOG_NOTICE, "%s: the first number of each series counts them, and is left out",
-               path);
-        drop_values(set, VW_LABELS_FIRST);
-        VW_TRY(judge(set, VW_LABELS_FIRST, &first));
-    }
     if (first == AMBIGUOUS)
         return VW_FAIL(VW_ERROR_FORMAT,
                        "%s is ambiguous: each series starts with a whole number that may be its "

@@ -40,6 +40,14 @@ static bool holds_words(const vw_sheet *sheet, int column)
     return (column == 0 && words > 1) || 2 * words >= sheet->row_count;
 }
 
+/* Without a name, a first column must count many rows, since a few labels may count too. */
+static bool is_index(const vw_sheet *sheet, int column)
+{
+    return vw_sheet_names_index(sheet, column) ||
+           (column == 0 && sheet->width > 1 && sheet->row_count > VW_FEW_SERIES &&
+            vw_sheet_counts_rows(sheet, 0));
+}
+
 static bool is_ragged_and_ends_in_words(const vw_sheet *sheet)
 {
     bool ragged = false;
@@ -174,7 +182,7 @@ static vw_status read_rows(reader *self)
         if (column == label_column || self->skipped[column] ||
             (label_column == LAST_CELL && column == self->columns - 1))
             continue;
-        if (vw_sheet_names_index(sheet, column))
+        if (is_index(sheet, column))
             skip_column(self, column, "an index");
         else if ((label_column != LAST_CELL || column == 0) && holds_words(sheet, column))
             skip_column(self, column, "of words");
@@ -182,15 +190,6 @@ static vw_status read_rows(reader *self)
     for (int64_t row = 0; row < sheet->row_count; row++)
         VW_TRY(read_row(self, row, label_column));
     return VW_OK;
-}
-
-static bool holds_times(const vw_sheet *sheet, int column)
-{
-    if (vw_sheet_names_index(sheet, column) ||
-        vw_field_is(vw_row_field(&sheet->heading, column), TIME_NAMES))
-        return true;
-    return column == 0 && sheet->width > 1 && sheet->heading.count == 0 &&
-           sheet->row_count > VW_FEW_SERIES && vw_sheet_counts_rows(sheet, 0);
 }
 
 /* A heading of words holds the labels if that was asked for, or if it repeats itself. */
@@ -215,7 +214,8 @@ static vw_status read_columns(reader *self)
     VW_TRY(heading_has_labels(self, &labelled));
     self->labels_settled = labelled || self->asked == VW_LABELS_NONE;
     for (int column = 0; column < self->columns; column++) {
-        if (holds_times(sheet, column)) {
+        if (is_index(sheet, column) ||
+            vw_field_is(vw_row_field(&sheet->heading, column), TIME_NAMES)) {
             skip_column(self, column, "of times; the values are taken as evenly spaced");
             continue;
         }

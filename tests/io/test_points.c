@@ -36,8 +36,8 @@ static void untidy_lists_read_as_clean_ones(void **state)
         "1,5 2\n3 -4\n",
         "[[1.5, 2],\n [3, -4]]\n",
         "```\n,1.5,2,\n,3,-4,\n```\n",
-        "Scan 7\nDate,2024\nname,kind,note,Y (px),X (px)\nleft "
-        "eye,a,b,2,1.5\nchin,c,\"d,\ne\",-4,3\n",
+        "Scan 7\nDate,2024\nname,Y (px),X (px)\nleft eye,2,1.5\nchin,-4,3\n",
+        "name,kind,note,x,y\na,b,c,1.5,2\nd,e,\"f,\ng\",3,-4\n",
         "name,x,y\n,-,-\na,1.5,2\nname,x,y\nb,3,-4\nTotal,4.5,-2\n",
         "Y,X,\n2,1.5,1\n-4,3,2\n",
         "row,col\n2,1.5\n-4,3\n",
