@@ -30,7 +30,7 @@ if(VOXWELD_SANITIZE)
 endif()
 
 include(cmake/Library.cmake)
-foreach(part core device grid fusion sparse warp io sim)
+foreach(part core device grid fusion sparse warp fit io sim)
   add_subdirectory(src/${part})
 endforeach()
 voxweld_embed_kernels()

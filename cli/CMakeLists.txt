@@ -4,8 +4,9 @@ find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 
 add_executable(
   voxweld_cli
-  console.c context.c devices.c doctor.c doctor_opengl.c flags.c fuse.c fuse_advice.c fuse_flags.c
-  fuse_frames.c fuse_report.c json.c main.c precompile.c simulate.c)
+  align.c console.c context.c devices.c doctor.c doctor_opengl.c files.c flags.c fuse.c
+  fuse_advice.c fuse_flags.c fuse_frames.c fuse_report.c json.c main.c precompile.c register.c
+  simulate.c warp.c)
 set_target_properties(voxweld_cli PROPERTIES OUTPUT_NAME voxweld
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(voxweld_cli SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})

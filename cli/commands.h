@@ -8,10 +8,13 @@ enum {
     CLI_WRONG_USAGE = 2,
 };
 
+int cli_align(int argc, char **argv);
 int cli_devices(int argc, char **argv);
 int cli_doctor(int argc, char **argv);
 int cli_fuse(int argc, char **argv);
 int cli_precompile(int argc, char **argv);
+int cli_register(int argc, char **argv);
 int cli_simulate(int argc, char **argv);
+int cli_warp(int argc, char **argv);
 
 #endif

@@ -109,9 +109,9 @@ double cli_seconds(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-cli_progress cli_progress_start(const char *label)
+cli_progress cli_progress_start(const char *label, const char *unit)
 {
-    return (cli_progress){.label = label, .started = cli_seconds()};
+    return (cli_progress){.label = label, .unit = unit, .started = cli_seconds()};
 }
 
 static int terminal_columns(void)
@@ -126,10 +126,15 @@ static void draw_bar(const cli_progress *progress, int64_t done, int64_t total)
     const int width = (int)sizeof FULL - 1;
     const double rate = (double)done / (progress->drawn - progress->started);
     const long left = (long)((double)(total - done) / rate + 0.5);
-    char line[128];
-    snprintf(line, sizeof line, "%s [%-*.*s] %lld/%lld  %.1f frames/s  %ld:%02ld left",
-             progress->label, width, (int)(width * done / total), FULL, (long long)done,
-             (long long)total, rate, left / 60, left % 60);
+    char amount[80];
+    if (progress->unit)
+        snprintf(amount, sizeof amount, "%lld/%lld  %.1f %s/s", (long long)done, (long long)total,
+                 rate, progress->unit);
+    else
+        snprintf(amount, sizeof amount, "%d%%", (int)(100 * done / total));
+    char line[192];
+    snprintf(line, sizeof line, "%s [%-*.*s] %s  %ld:%02ld left", progress->label, width,
+             (int)(width * done / total), FULL, amount, left / 60, left % 60);
 
     /* Padded to cover the previous bar, and cut so that it never wraps. */
     flockfile(stderr);

@@ -38,13 +38,14 @@ bool cli_flush_output(void);
 /* Seconds on a clock that never steps back. */
 double cli_seconds(void);
 
-/* A bar with frames/s and the time left, drawn only on a terminal. */
+/* A bar with the rate and the time left, drawn only on a terminal. */
 typedef struct cli_progress {
     const char *label;
+    const char *unit;      /* "frames"; null shows a percentage */
     double started, drawn; /* cli_seconds() */
 } cli_progress;
 
-cli_progress cli_progress_start(const char *label);
+cli_progress cli_progress_start(const char *label, const char *unit);
 
 /* A vw_progress_fn, whose `progress` is a cli_progress. It never cancels. */
 bool cli_progress_update(void *progress, int64_t done, int64_t total);

@@ -90,6 +90,35 @@ bool cli_number(const cli_flag *flag, const char *text)
     return true;
 }
 
+bool cli_seed(const cli_flag *flag, const char *text)
+{
+    int seed;
+    const cli_flag whole = {.name = flag->name, .target = &seed, .max = INT32_MAX};
+    if (!cli_integer(&whole, text))
+        return false;
+    *(uint64_t *)flag->target = (uint64_t)seed;
+    return true;
+}
+
+static bool is_called(const char *name, const char *argument, size_t length)
+{
+    return name && strlen(name) == length && strncmp(name, argument, length) == 0;
+}
+
+bool cli_choice(const cli_flag *flag, const char *text)
+{
+    const char *word = flag->value;
+    for (unsigned place = 0; *word; place++) {
+        const size_t length = strcspn(word, "|");
+        if (is_called(text, word, length)) {
+            *(unsigned *)flag->target = place;
+            return true;
+        }
+        word += length + (word[length] == '|');
+    }
+    return cli_refuse(flag, text, "%s", flag->value);
+}
+
 static bool parse_device(const cli_flag *flag, const char *text)
 {
     if (!vw_is_device_name(text) && strcmp(text, "ask") != 0)
@@ -146,9 +175,13 @@ static void print_help(const cli_syntax *syntax, const flag_table *table)
         printf("\nExamples:\n%s\n", syntax->examples);
 }
 
-static bool is_called(const char *name, const char *argument, size_t length)
+/* The first that has not been given, or null. */
+static const cli_operand *next_operand(const cli_syntax *syntax)
 {
-    return name && strlen(name) == length && strncmp(name, argument, length) == 0;
+    for (int i = 0; i < CLI_MAX_OPERANDS && syntax->operands[i].name; i++)
+        if (!*syntax->operands[i].target)
+            return &syntax->operands[i];
+    return NULL;
 }
 
 /* Parses the flag at argv[*at], and moves `at` on if its value is the next argument. */
@@ -188,8 +221,8 @@ static bool parse_arguments(const cli_syntax *syntax, flag_table *table, int arg
         } else if (!flags_ended && argument[0] == '-' && argument[1]) {
             if (!parse_flag(table, argv, &at))
                 return false;
-        } else if (syntax->operand_name && !*syntax->operand) {
-            *syntax->operand = argument;
+        } else if (next_operand(syntax)) {
+            *next_operand(syntax)->target = argument;
         } else {
             cli_error("'%s' is one argument too many; usage: voxweld %s", argument, syntax->usage);
             return false;
@@ -200,7 +233,8 @@ static bool parse_arguments(const cli_syntax *syntax, flag_table *table, int arg
 
 static bool is_complete(const cli_syntax *syntax, const flag_table *table)
 {
-    const char *missing = syntax->operand_name && !*syntax->operand ? syntax->operand_name : NULL;
+    const cli_operand *operand = next_operand(syntax);
+    const char *missing = operand && !operand->optional ? operand->name : NULL;
     for (size_t i = 0; i < table->count && !missing; i++)
         if (table->rows[i].required && !table->given[i])
             missing = table->rows[i].name;

@@ -38,6 +38,19 @@ cli_value_fn cli_set_true, cli_set_false; /* bool */
 cli_value_fn cli_text;                    /* const char *, not empty */
 cli_value_fn cli_integer;                 /* int, from min to max */
 cli_value_fn cli_number;                  /* double, from min to max */
+cli_value_fn cli_seed;                    /* uint64_t */
+cli_value_fn cli_choice; /* an enum: the place of the word in the flag's value, "first|second" */
+
+enum {
+    CLI_MAX_OPERANDS = 2
+};
+
+/* An argument that is not a flag. */
+typedef struct cli_operand {
+    const char *name; /* null if there is none */
+    const char **target;
+    bool optional;
+} cli_operand;
 
 typedef struct cli_syntax {
     const char *usage;    /* after "voxweld " */
@@ -45,8 +58,7 @@ typedef struct cli_syntax {
     const char *examples; /* and after them */
     const cli_flag *flags;
     size_t flag_count;
-    const char *operand_name; /* of the one argument that is not a flag; null if there is none */
-    const char **operand;
+    cli_operand operands[CLI_MAX_OPERANDS];
     vw_context_options *context; /* if not null, adds --device and --threads */
 } cli_syntax;
 

@@ -123,8 +123,7 @@ static bool parse_table(int argc, char **argv, fuse_settings *settings, deferred
         .examples = EXAMPLES,
         .flags = flags,
         .flag_count = sizeof flags / sizeof *flags,
-        .operand_name = "INPUT",
-        .operand = &settings->input,
+        .operands = {{"INPUT", &settings->input}},
         .context = &settings->context,
     };
     return cli_parse(&syntax, argc, argv, exit_status);

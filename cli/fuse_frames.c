@@ -79,7 +79,7 @@ static void stop_early(fuse_run *run, vw_status status)
 void cli_fuse_frames(fuse_run *run)
 {
     const int64_t total = vw_source_get_info(run->source)->frames;
-    cli_progress progress = cli_progress_start("fusing");
+    cli_progress progress = cli_progress_start("fusing", "frames");
     const vw_frame *frame;
     vw_status status;
     while ((status = vw_source_next(run->source, &frame)) == VW_OK && frame &&

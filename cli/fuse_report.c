@@ -45,30 +45,13 @@ static json_t *json_peak_megabytes(void)
     return kibibytes > 0 ? json_real(kibibytes * 1024 / MEGABYTE) : json_null();
 }
 
-typedef struct member {
-    const char *key;
-    json_t *value;
-} member;
-
-/* Takes over the values. Null if one of them is, which means that memory ran out. */
-static json_t *json_members(const member *members, size_t count)
-{
-    json_t *object = json_object();
-    bool whole = true;
-    for (size_t i = 0; i < count; i++)
-        whole &= json_object_set_new(object, members[i].key, members[i].value) == 0;
-    if (!whole)
-        json_decref(object);
-    return whole ? object : NULL;
-}
-
 static json_t *json_settings(const fuse_run *run)
 {
     const fuse_settings *settings = run->settings;
     const vw_fusion_options *fusion = &settings->fusion;
     const vw_source_info *source = vw_source_get_info(run->source);
     const vw_volume_info *volume = vw_volume_get_info(vw_fusion_volume(run->fusion));
-    const member members[] = {
+    const cli_member members[] = {
         {"depth_camera", json_camera(&source->depth_camera)},
         {"color_camera", json_camera(&source->color_camera)},
         {"depth_to_color", json_pose(&fusion->depth_to_color)},
@@ -82,7 +65,7 @@ static json_t *json_settings(const fuse_run *run)
         {"bounds", json_bounds(fusion)},
         {"poses", cli_json_text(settings->poses)},
     };
-    return json_members(members, sizeof members / sizeof *members);
+    return cli_json_object(members, sizeof members / sizeof *members);
 }
 
 static double frames_per_second(const fuse_run *run)
@@ -93,7 +76,7 @@ static double frames_per_second(const fuse_run *run)
 static json_t *json_report(const fuse_run *run, const vw_trajectory_error *error)
 {
     const vw_volume_info *volume = vw_volume_get_info(vw_fusion_volume(run->fusion));
-    const member members[] = {
+    const cli_member members[] = {
         {"version", json_string(vw_version())},
         {"input", cli_json_text(run->settings->input)},
         {"layout", json_string(vw_source_get_info(run->source)->layout)},
@@ -116,23 +99,7 @@ static json_t *json_report(const fuse_run *run, const vw_trajectory_error *error
         {"peak_memory_mb", json_peak_megabytes()},
         {"settings", json_settings(run)},
     };
-    return json_members(members, sizeof members / sizeof *members);
-}
-
-/* Takes over `json`, which may be null. */
-static bool write_json(const char *path, json_t *json)
-{
-    char *text = json ? json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(9)) : NULL;
-    json_decref(json);
-    if (!text) {
-        cli_error("out of memory for %s", path);
-        return false;
-    }
-    const size_t length = strlen(text);
-    text[length] = '\n'; /* in place of the terminator */
-    const bool written = cli_check(vw_file_write(path, text, length + 1));
-    free(text);
-    return written;
+    return cli_json_object(members, sizeof members / sizeof *members);
 }
 
 static void print_summary(const fuse_run *run, const vw_trajectory_error *error)
@@ -156,7 +123,7 @@ bool cli_fuse_report(const fuse_run *run, const char *path)
     if (run->reference->count > 1 &&
         !cli_check(vw_trajectory_compare(run->path, run->reference, &error)))
         return false;
-    if (!write_json(path, json_report(run, &error)))
+    if (!cli_json_write(path, json_report(run, &error)))
         return false;
     print_summary(run, &error);
     return true;

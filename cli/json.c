@@ -1,5 +1,10 @@
 #include "json.h"
 
+#include "console.h"
+
+#include <voxweld/io.h>
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,4 +20,36 @@ json_t *cli_json_text(const char *text)
         free(ascii);
     }
     return value;
+}
+
+json_t *cli_json_number(double number)
+{
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+json_t *cli_json_object(const cli_member *members, size_t count)
+{
+    json_t *object = json_object();
+    bool whole = true;
+    for (size_t i = 0; i < count; i++)
+        whole &= json_object_set_new(object, members[i].key, members[i].value) == 0;
+    if (whole)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+bool cli_json_write(const char *path, json_t *json)
+{
+    char *text = json ? json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(9)) : NULL;
+    json_decref(json);
+    if (!text) {
+        cli_error("out of memory for %s", path);
+        return false;
+    }
+    const size_t length = strlen(text);
+    text[length] = '\n'; /* in place of the terminator */
+    const bool written = cli_check(vw_file_write(path, text, length + 1));
+    free(text);
+    return written;
 }

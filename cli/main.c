@@ -12,6 +12,9 @@ static const struct command {
 } COMMANDS[] = {
     {"fuse", cli_fuse, "turn a depth recording into a camera path and a mesh"},
     {"simulate", cli_simulate, "render a recording of a room, with exact ground truth"},
+    {"register", cli_register, "find the warp between two images, volumes or lists of landmarks"},
+    {"align", cli_align, "align and average time series, and label others by them"},
+    {"warp", cli_warp, "apply a saved or a random warp to points, an image, a volume or a mesh"},
     {"devices", cli_devices, "list the CPU and the GPUs"},
     {"doctor", cli_doctor, "check the driver, the compiler and each device, and give remedies"},
     {"precompile", cli_precompile, "compile the kernels for machines that have only the driver"},

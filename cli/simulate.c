@@ -4,7 +4,6 @@
 
 #include <voxweld/simulate.h>
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,7 +50,7 @@ static bool simulate(const vw_simulation_options *options, const char *folder)
     vw_simulation *simulation;
     if (!cli_check(vw_simulation_create(options, &simulation)))
         return false;
-    cli_progress progress = cli_progress_start("simulating");
+    cli_progress progress = cli_progress_start("simulating", "frames");
     const bool written =
         cli_check(vw_simulation_write(simulation, folder, cli_progress_update, &progress));
     cli_progress_clear();
@@ -68,7 +67,6 @@ int cli_simulate(int argc, char **argv)
     vw_simulation_options options = vw_simulation_defaults();
     vw_context_options context = vw_context_defaults();
     const char *folder = NULL;
-    int seed = (int)options.seed;
     const cli_flag flags[] = {
         CLI_FLAG("--output", "DIR", "the folder to write", parse_folder, &folder, .alias = "-o"),
         CLI_FLAG("--frames", "N", "frames to write (one loop)", cli_integer, &options.frames,
@@ -79,7 +77,7 @@ int cli_simulate(int argc, char **argv)
                  &options),
         CLI_FLAG("--noise", "SCALE", "of the sensor's errors; 0 for exact depth (1)", cli_number,
                  &options.noise, .max = VW_MAX_SIMULATED_NOISE),
-        CLI_FLAG("--seed", "N", "picks the noise (1)", cli_integer, &seed, .max = INT_MAX),
+        CLI_FLAG("--seed", "N", "picks the noise (1)", cli_seed, &options.seed),
     };
     const cli_syntax syntax = {
         .usage = "simulate [-o] DIR [options]",
@@ -87,8 +85,7 @@ int cli_simulate(int argc, char **argv)
         .examples = EXAMPLES,
         .flags = flags,
         .flag_count = sizeof flags / sizeof *flags,
-        .operand_name = "DIR",
-        .operand = &folder,
+        .operands = {{"DIR", &folder}},
         .context = &context,
     };
     int exit_status;
@@ -97,6 +94,5 @@ int cli_simulate(int argc, char **argv)
     if (context.device && strcmp(context.device, "cpu") != 0 && strcmp(context.device, "auto") != 0)
         cli_say("the simulator renders on the CPU, whatever the device");
     options.threads = context.threads;
-    options.seed = (uint64_t)seed;
     return simulate(&options, folder) ? CLI_DONE : CLI_FAILED;
 }

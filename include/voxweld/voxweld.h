@@ -6,8 +6,10 @@
 #include <voxweld/context.h>
 #include <voxweld/coords.h>
 #include <voxweld/core.h>
+#include <voxweld/deformation.h>
 #include <voxweld/device.h>
 #include <voxweld/diagnose.h>
+#include <voxweld/fit.h>
 #include <voxweld/fusion.h>
 #include <voxweld/geometry.h>
 #include <voxweld/io.h>

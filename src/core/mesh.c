@@ -42,3 +42,14 @@ void vw_mesh_destroy(vw_mesh **mesh)
     free(*mesh);
     *mesh = NULL;
 }
+
+vw_status vw_mesh_check(const vw_mesh *mesh)
+{
+    if ((mesh->vertex_count && !mesh->positions) || (mesh->triangle_count && !mesh->triangles))
+        return VW_FAIL(VW_ERROR_ARGUMENT, "the mesh's positions or triangles are null");
+    for (size_t i = 0; i < 3 * mesh->triangle_count; i++)
+        if (mesh->triangles[i] >= mesh->vertex_count)
+            return VW_FAIL(VW_ERROR_ARGUMENT, "triangle %zu uses vertex %u of a mesh that has %zu",
+                           i / 3, mesh->triangles[i], mesh->vertex_count);
+    return VW_OK;
+}

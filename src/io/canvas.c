@@ -67,6 +67,14 @@ void vw_canvas_destroy(vw_canvas **canvas)
     *canvas = NULL;
 }
 
+void vw_canvas_pixel(vw_canvas *canvas, int x, int y, const float color[3])
+{
+    sample *corner = &canvas->samples[SAMPLES * (y * canvas->columns + x)];
+    for (int at = 0; at < SAMPLES * SAMPLES; at++)
+        for (int i = 0; i < 3; i++)
+            corner[at / SAMPLES * canvas->columns + at % SAMPLES].color[i] = to_byte(color[i]);
+}
+
 /* Twice the area of a, b and (x, y), positive if they appear counter-clockwise. In double precision
  * the products are exact, so two triangles leave no gap along the edge that they share. */
 static double area_with(const vw_canvas_point *a, const vw_canvas_point *b, float x, float y)

@@ -20,6 +20,9 @@ vw_status vw_canvas_create(int width, int height, const float top[3], const floa
 
 void vw_canvas_destroy(vw_canvas **canvas);
 
+/* Fills one pixel, over everything else. */
+void vw_canvas_pixel(vw_canvas *canvas, int x, int y, const float color[3]);
+
 /* Draws the triangle if it appears counter-clockwise. */
 void vw_canvas_triangle(vw_canvas *canvas, const vw_canvas_point *a, const vw_canvas_point *b,
                         const vw_canvas_point *c);

@@ -1,6 +1,6 @@
 /* Meshes to binary little-endian PLY. */
+#include "core/mesh.h"
 #include "core/output_file.h"
-#include "io/mesh_check.h"
 
 #include <voxweld/io.h>
 

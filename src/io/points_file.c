@@ -3,6 +3,7 @@
 #include "core/number.h"
 #include "core/output_file.h"
 #include "core/path.h"
+#include "core/points.h"
 #include "io/npy.h"
 #include "io/points_text.h"
 
@@ -85,11 +86,7 @@ static void print_csv(vw_output *output, const vw_points *points)
 vw_status vw_points_write(const char *path, const vw_points *points)
 {
     VW_REQUIRE(path);
-    VW_REQUIRE(points);
-    if (points->count < 0 || (points->count > 0 && !points->coordinates) || points->dimension < 1)
-        return VW_FAIL(VW_ERROR_ARGUMENT,
-                       "cannot write %s: the points have a bad count or dimension, or are null",
-                       path);
+    VW_TRY(vw_points_check(points, "the points"));
     if (vw_path_ends_in(path, ".npy")) {
         const int64_t shape[] = {points->count, points->dimension};
         const vw_tensor array =

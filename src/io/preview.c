@@ -1,6 +1,7 @@
 /* A picture of a result: the lit mesh, and the camera path over it. */
+#include "core/mesh.h"
+#include "core/status.h"
 #include "io/canvas.h"
-#include "io/mesh_check.h"
 #include "io/trajectory.h"
 #include "io/viewpoint.h"
 

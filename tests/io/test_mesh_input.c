@@ -1,6 +1,6 @@
 #include "io/fixtures.h"
 
-#include "io/mesh_check.h"
+#include "core/mesh.h"
 
 #include <voxweld/io.h>
 
