@@ -72,8 +72,8 @@ static bool align(alignment_run *run, int which)
     const vw_status status =
         which == TRAIN
             ? vw_align_jointly(run->context, run->sets[TRAIN], &run->options, &run->results[TRAIN])
-            : vw_align_to_nearest(run->context, run->sets[TEST], run->results[TRAIN]->averages,
-                                  &run->options, &run->results[TEST]);
+            : vw_align_to_nearest(run->context, run->sets[TEST], run->results[TRAIN], &run->options,
+                                  &run->results[TEST]);
     cli_progress_clear();
     run->seconds += cli_seconds() - progress.started;
     if (status != VW_OK)

@@ -154,14 +154,14 @@ static double median_distance(const vw_points *a, const vw_points *b)
     return median;
 }
 
-/* Before and after, in the moving frame. It leaves the fixed points there. */
-static bool score_points(const registration *run, double errors[2])
+/* In the moving frame, where it leaves the fixed points. */
+static bool score_points(const registration *run, double *error)
 {
-    errors[0] = median_distance(run->points[FIXED], run->points[MOVING]);
     if (!cli_check(vw_deform_points(run->deformation, NULL, run->points[FIXED])))
         return false;
-    errors[1] = median_distance(run->points[FIXED], run->points[MOVING]);
-    cli_say("error   %.3g between landmarks (median), from %.3g", errors[1], errors[0]);
+    *error = median_distance(run->points[FIXED], run->points[MOVING]);
+    cli_say("error   %.3g %sbetween the landmarks, as a median", *error,
+            run->rasters[MOVING] ? "samples " : "");
     return true;
 }
 
@@ -193,7 +193,7 @@ static json_t *json_numbers(const double *numbers, int count)
     return list;
 }
 
-static bool write_report(const registration *run, const double errors[2])
+static bool write_report(const registration *run, double error)
 {
     const vw_deformation_info *info = vw_deformation_get_info(run->deformation);
     const int n = info->dimension;
@@ -207,8 +207,7 @@ static bool write_report(const registration *run, const double errors[2])
         {"device", json_string(vw_context_name(run->context))},
         {"affine", affine},
         {"parameters", json_integer(vw_warp_space_get_info(info->space)->parameters)},
-        {"landmark_error_before", cli_json_number(errors[0])},
-        {"landmark_error", cli_json_number(errors[1])},
+        {"landmark_error", cli_json_number(error)},
         {"compute_seconds", json_real(run->seconds)},
     };
     return cli_json_write(cli_path_in(run->output, "report", ".json").text,
@@ -222,7 +221,7 @@ static bool write_results(const registration *run)
     const vw_overlay overlay = {run->rasters[FIXED], run->rasters[MOVING], run->points[FIXED],
                                 run->points[MOVING]};
     const bool is_drawn = info->dimension > 1;
-    double errors[2] = {NAN, NAN};
+    double error = NAN;
     const char *suffix;
     cli_say("fitted  %lld parameters in %.1f s on %s (%s)",
             (long long)vw_warp_space_get_info(info->space)->parameters, run->seconds,
@@ -233,9 +232,9 @@ static bool write_results(const registration *run)
     if (is_drawn && !cli_check(vw_overlay_write(cli_path_in(run->output, "overlay", ".png").text,
                                                 run->deformation, &overlay)))
         return false;
-    if (run->points[FIXED] && !score_points(run, errors))
+    if (run->points[FIXED] && !score_points(run, &error))
         return false;
-    if (!write_warped(run, &suffix) || !write_report(run, errors))
+    if (!write_warped(run, &suffix) || !write_report(run, error))
         return false;
     cli_say("wrote   warp.vwarp, warped%s%s and report.json in %s", suffix,
             is_drawn ? ", overlay.png" : "", run->output);

@@ -98,10 +98,12 @@ typedef struct vw_alignment {
 VW_API vw_status vw_align_jointly(vw_context *context, const vw_series_set *set,
                                   const vw_fit_options *options, vw_alignment **alignment);
 
-/* Aligns each series to every one of `averages`, and keeps the best fit. The labels of the result
- * are then a nearest-centroid classification; those of `set` are not used. */
+/* Aligns each series to every average of `training`, which vw_align_jointly() made with the same
+ * options, and keeps the nearest. The result's labels are then a nearest-centroid classification;
+ * those of `set` are not used. Differences of shape and of timing both count, and those less that
+ * are usual within the training classes. */
 VW_API vw_status vw_align_to_nearest(vw_context *context, const vw_series_set *set,
-                                     const vw_series_set *averages, const vw_fit_options *options,
+                                     const vw_alignment *training, const vw_fit_options *options,
                                      vw_alignment **alignment);
 
 VW_API void vw_alignment_destroy(vw_alignment **alignment);

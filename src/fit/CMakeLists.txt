@@ -6,7 +6,7 @@ voxweld_sources(affine.c deform_points.c deform_raster.c deformation.c domain.c 
 voxweld_sources(flows.c job.c lattice.c metropolis.c minimise.c roughness.c)
 voxweld_sources(ladder.c measure.c measure_steps.c pyramid.c register.c search.c)
 voxweld_sources(landmarks.c)
-voxweld_sources(align.c match.c match_steps.c signals.c)
+voxweld_sources(align_jointly.c align_nearest.c aligner.c match.c match_steps.c metric.c signals.c)
 
 foreach(name match measure place)
   voxweld_kernel_variants(${name}_steps.c)

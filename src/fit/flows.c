@@ -116,17 +116,6 @@ static vw_status evaluate_posterior(void *user, const vw_trial *trial)
     return vw_flows_evaluate(self->flows, self->term, trial);
 }
 
-static vw_status sample(vw_flows *flows, const vw_objective *objective)
-{
-    const uint64_t level_key = random_bits(flows->job->options.seed, flows->size);
-    VW_HOST_ARRAYS(host);
-    uint64_t *keys;
-    VW_TRY(VW_HOST_TAKE(&host, flows->items, &keys));
-    for (int item = 0; item < flows->items; item++)
-        keys[item] = random_bits(level_key, flows->keys ? flows->keys[item] : 0);
-    return vw_metropolis(objective, keys, flows->theta, flows->energies);
-}
-
 vw_status vw_flows_improve(vw_flows *flows, const vw_data_term *term)
 {
     const vw_fit_options *options = &flows->job->options;
@@ -141,6 +130,8 @@ vw_status vw_flows_improve(vw_flows *flows, const vw_data_term *term)
         .evaluate = evaluate_posterior,
         .user = &self,
     };
-    return samples ? sample(flows, &objective)
-                   : vw_minimise(&objective, flows->theta, flows->energies);
+    if (!samples)
+        return vw_minimise(&objective, flows->theta, flows->energies);
+    const uint64_t seed = random_bits(random_bits(options->seed, flows->size), flows->first_item);
+    return vw_metropolis(&objective, seed, flows->theta, flows->energies);
 }

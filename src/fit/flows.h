@@ -13,7 +13,7 @@ typedef struct vw_flows {
     vw_domain domain;
     vw_roughness roughness; /* before the options' stiffness */
     int items;
-    const uint64_t *keys; /* [items]: what tells their random walks apart */
+    int first_item; /* in some larger batch, so that each has a random walk of its own */
 
     vw_warp_space *space;
     int size;         /* its parameters */

@@ -14,7 +14,7 @@ enum {
     BOX_SAMPLES = 32,       /* at which a tessellation sees the series */
     LEAST_RESOLUTION = 64,
     EVALUATIONS = 20,
-    BATCH_PAIRS = 4096,
+    BATCH_SERIES = 4096,
     START_STEPS = 4, /* each way, of the search for a start */
 };
 
@@ -52,11 +52,11 @@ static int boxes_at(const vw_matching *matching, int level)
     return vw_level_boxes(finest_boxes(matching), vw_match_levels(matching) - 1 - level);
 }
 
-/* Some of the series, each with the averages that it is tried on. */
+/* Some of the series. */
 typedef struct batch {
     const vw_matching *matching;
     sample_lattice series; /* a view */
-    match_pair *pairs;
+    const int *classes;
     match_pass pass;
 } batch;
 
@@ -75,7 +75,7 @@ static vw_status compare(void *user, const vw_trial *trial, const vw_motion *mot
     VW_TRY(VW_HOST_TAKE(&host, trial->count, &pairs));
     VW_TRY(VW_HOST_TAKE(&host, sums, &squares));
     for (int i = 0; i < trial->count; i++)
-        pairs[i] = self->pairs[trial->items[i]];
+        pairs[i] = (match_pair){trial->items[i], self->classes[trial->items[i]]};
     VW_TRY(VW_STAGE(&scratch, pairs, trial->count, &pass.pairs));
     VW_TRY(VW_TAKE(&scratch, sums, &pass.squares));
     VW_TRY(vw_each_square_residuals(context, &pass, trial->count, MATCH_PARTS));
@@ -158,57 +158,29 @@ static vw_status fit_level(batch *self, int level, vw_flows *flows)
     return vw_flows_improve(flows, &term);
 }
 
-static int tries_of(const vw_matching *matching)
-{
-    return matching->chooses ? matching->averages->shape[1] : 1;
-}
-
-static void keep_best(const batch *self, const vw_flows *flows, int first, vw_flows *warps)
-{
-    const int tries = tries_of(self->matching);
-    for (int i = 0; i < self->series.shape[1]; i++) {
-        int best = i * tries;
-        for (int item = best; item < (i + 1) * tries; item++)
-            best = flows->energies[item] < flows->energies[best] ? item : best;
-        self->matching->classes[first + i] = self->pairs[best].average;
-        memcpy(warps->theta + (size_t)(first + i) * warps->size, flows->theta + best * flows->size,
-               flows->size * sizeof *flows->theta);
-    }
-}
-
 static vw_status fit_batch(const vw_matching *matching, int levels, int first, int count,
                            vw_flows *warps)
 {
-    const int tries = tries_of(matching);
-    batch self = {matching, .series = *matching->series};
+    batch self = {matching, *matching->series, .classes = matching->classes + first};
     self.series.values += (int64_t)first * self.series.shape[0] * self.series.channels;
     self.series.shape[1] = count;
-    VW_HOST_ARRAYS(host);
-    uint64_t *keys;
-    VW_TRY(VW_HOST_TAKE(&host, count * tries, &self.pairs));
-    VW_TRY(VW_HOST_TAKE(&host, count * tries, &keys));
-    for (int item = 0; item < count * tries; item++) {
-        const int series = item / tries;
-        const int average = matching->chooses ? item % tries : matching->classes[first + series];
-        self.pairs[item] = (match_pair){series, average};
-        keys[item] = (uint64_t)first * tries + item;
-    }
-    VW_FLOWS(flows) = {matching->job, vw_time_domain(), ROUGHNESS, count * tries, .keys = keys};
+    VW_FLOWS(flows) = {matching->job, vw_time_domain(), ROUGHNESS, count, .first_item = first};
     for (int level = 0; level < levels; level++) {
         VW_TRY(fit_level(&self, level, &flows));
-        matching->job->done += flows.items;
+        matching->job->done += count;
     }
-    keep_best(&self, &flows, first, warps);
+    memcpy(warps->theta + (size_t)first * flows.size, flows.theta,
+           (size_t)count * flows.size * sizeof *flows.theta);
     return VW_OK;
 }
 
 vw_status vw_match(const vw_matching *matching, int levels, vw_flows *warps)
 {
     const int count = matching->series->shape[1];
-    const int most = groups_of(BATCH_PAIRS, tries_of(matching));
+    vw_flows_release(warps);
     *warps = (vw_flows){matching->job, vw_time_domain(), .items = count};
     VW_TRY(vw_flows_tessellate(warps, boxes_at(matching, levels - 1)));
-    for (int first = 0; first < count; first += most)
-        VW_TRY(fit_batch(matching, levels, first, min_int(most, count - first), warps));
+    for (int first = 0; first < count; first += BATCH_SERIES)
+        VW_TRY(fit_batch(matching, levels, first, min_int(BATCH_SERIES, count - first), warps));
     return vw_job_report(matching->job);
 }

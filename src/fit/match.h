@@ -1,4 +1,4 @@
-/* Fitting a warp of time for each series, to its own average or to the best of several. */
+/* Fitting a warp of time for each series, onto its average. */
 #ifndef VW_FIT_MATCH_H
 #define VW_FIT_MATCH_H
 
@@ -9,8 +9,7 @@
 typedef struct vw_matching {
     vw_job *job;
     const sample_lattice *series, *averages; /* of one length, with a variance of about 1 */
-    bool chooses;                            /* the classes; otherwise they are given */
-    int *classes;                            /* [series]: each one's average */
+    const int *classes;                      /* [series]: each one's average */
 } vw_matching;
 
 vw_domain vw_time_domain(void);
@@ -18,9 +17,8 @@ vw_domain vw_time_domain(void);
 /* How many tessellations lead to the finest. */
 int vw_match_levels(const vw_matching *matching);
 
-/* Fits through the first `levels` of them, and adds the pairs that it has fitted, times their
- * levels, to the job's progress. `warps` starts as zeros. Each takes its series' time to the
- * average's. */
+/* Fits through the first `levels` of them, and adds the series times that to the job's progress.
+ * Replaces `warps` by ones that take each series' time to its average's. */
 vw_status vw_match(const vw_matching *matching, int levels, vw_flows *warps);
 
 #endif

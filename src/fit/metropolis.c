@@ -31,8 +31,7 @@ static void propose(const double *x, int size, bool is_global, double spread, ui
         proposal[i] = x[i] + (is_global || i == chosen ? spread * random_step(key, i) : 0);
 }
 
-vw_status vw_metropolis(const vw_objective *objective, const uint64_t *keys, double *x,
-                        double *energies)
+vw_status vw_metropolis(const vw_objective *objective, uint64_t seed, double *x, double *energies)
 {
     const size_t size = objective->size;
     VW_HOST_ARRAYS(host);
@@ -56,11 +55,12 @@ vw_status vw_metropolis(const vw_objective *objective, const uint64_t *keys, dou
         const bool is_global = step % GLOBAL_EVERY == 0;
         for (int item = 0; item < objective->items; item++)
             propose(x + item * size, objective->size, is_global, spreads[item][is_global],
-                    random_bits(keys[item], step), proposals + item * size);
+                    random_bits(random_bits(seed, item), step), proposals + item * size);
         VW_TRY(objective->evaluate(objective->user, &trial));
         for (int item = 0; item < objective->items; item++) {
             const double chance = exp(energies[item] - proposed_energies[item]);
-            const bool accepted = random_share(random_bits(keys[item], step), 1) < chance;
+            const bool accepted =
+                random_share(random_bits(random_bits(seed, item), step), 1) < chance;
             if (accepted) {
                 memcpy(x + item * size, proposals + item * size, size * sizeof *x);
                 energies[item] = proposed_energies[item];

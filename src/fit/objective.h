@@ -29,8 +29,7 @@ typedef struct vw_objective {
 /* Limited-memory BFGS. */
 vw_status vw_minimise(const vw_objective *objective, double *x, double *energies);
 
-/* Random-walk Metropolis. `keys` are each item's seed. */
-vw_status vw_metropolis(const vw_objective *objective, const uint64_t *keys, double *x,
-                        double *energies);
+/* Random-walk Metropolis. */
+vw_status vw_metropolis(const vw_objective *objective, uint64_t seed, double *x, double *energies);
 
 #endif

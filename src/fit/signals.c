@@ -86,6 +86,16 @@ vw_status vw_signals_clean(const vw_series_set *set, const char *name, bool stan
     return VW_OK;
 }
 
+bool vw_is_same_label(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+double vw_signals_deviation(const vw_series_set *set, int channel)
+{
+    return moments_of(set->series, set->count, set->channels, channel).deviation;
+}
+
 int64_t vw_signals_longest(const vw_series_set *set)
 {
     int64_t longest = 0;

@@ -12,6 +12,11 @@
 vw_status vw_signals_clean(const vw_series_set *set, const char *name, bool standardize,
                            vw_series_set **clean);
 
+bool vw_is_same_label(const char *a, const char *b);
+
+/* Of all the values in a channel; 1 if they are alike. */
+double vw_signals_deviation(const vw_series_set *set, int channel);
+
 int64_t vw_signals_longest(const vw_series_set *set);
 
 static inline double vw_time_of(int64_t sample, int64_t length)

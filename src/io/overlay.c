@@ -19,6 +19,7 @@ enum {
     SLICE_SIDE = 420,
     GAP = 12,
     TITLE_HEIGHT = 28,
+    TITLE_WIDTH = 320,
     GRID_SPACING = 24,
 };
 
@@ -28,6 +29,7 @@ static const float MAGENTA[3] = {225, 0, 190};
 static const float GREEN[3] = {0, 170, 60};
 static const float GRID_COLOR[3] = {255, 120, 0};
 static const float EMPTY_GREY = 0.95f;
+static const float ROOMY_DOTS = 80; /* more are drawn smaller */
 
 /* A picture in its own frame; without one, `lattice` has no values. */
 typedef struct layer {
@@ -91,7 +93,7 @@ static float grey_at(const layer *picture, const double *point)
 
 static int left_of(const slice *view, int panel)
 {
-    return GAP + panel * (view->width + GAP);
+    return GAP + panel * (max_int(view->width, TITLE_WIDTH) + GAP);
 }
 
 static int row_of(const scene *self, const slice *view, int y)
@@ -174,6 +176,7 @@ static void paint_dots(const scene *self, const slice *view, int panel, const vw
                        vw_affine to_fixed, float diameter, const float *color)
 {
     const vw_affine to_unit = vw_affine_then(to_fixed, self->to_unit);
+    const float scale = fmaxf(fminf(sqrtf(ROOMY_DOTS / (float)points->count), 1), 0.3f);
     for (int64_t i = 0; i < points->count; i++) {
         double unit[LATTICE_AXES];
         vw_affine_apply(&to_unit, points->coordinates + i * points->dimension, unit);
@@ -184,8 +187,8 @@ static void paint_dots(const scene *self, const slice *view, int panel, const vw
         const double row = self->domain.dimension == 3 ? view->height - y : y;
         const vw_canvas_point dot = {(float)(left_of(view, panel) + x), (float)(view->top + row),
                                      .nearness = 1};
-        vw_canvas_line(self->canvas, &dot, &dot, diameter + 2, PAPER);
-        vw_canvas_line(self->canvas, &dot, &dot, diameter, color);
+        vw_canvas_line(self->canvas, &dot, &dot, scale * (diameter + 2), PAPER);
+        vw_canvas_line(self->canvas, &dot, &dot, scale * diameter, color);
     }
 }
 
@@ -202,7 +205,7 @@ static vw_status paint_landmarks(const scene *self, const slice *view)
     options.inverse = true;
     VW_TRY(vw_deform_points(self->deformation, &options, &pulled));
     for (int panel = BEFORE; panel <= AFTER; panel++)
-        paint_dots(self, view, panel, self->given->fixed_points, same, 9, MAGENTA);
+        paint_dots(self, view, panel, self->given->fixed_points, same, 8, MAGENTA);
     paint_dots(self, view, BEFORE, moving, vw_affine_inverse(self->at_first), 4, GREEN);
     paint_dots(self, view, AFTER, &pulled, same, 4, GREEN);
     return VW_OK;
