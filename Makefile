@@ -19,7 +19,7 @@ CLOUDS ?= $(VOXWELD_TEST_DATA)/sparse/clouds
 
 all:
 	@cmake --preset default --log-level=WARNING >/dev/null
-	@$(BUILD) --target voxweld_cli example_fuse example_kernel example_sparse
+	@$(BUILD) --target voxweld_cli example_fuse example_kernel example_monotone example_sparse
 
 deps:
 	@scripts/install-packages $(PACKAGES)

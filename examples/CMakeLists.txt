@@ -1,4 +1,4 @@
-foreach(name fuse kernel sparse)
+foreach(name fuse kernel monotone sparse)
   add_executable(example_${name} ${name}.c)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(example_${name} PRIVATE voxweld_static)

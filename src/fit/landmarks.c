@@ -17,7 +17,11 @@ enum {
 
 /* By dimension. */
 static const int USUAL_BOXES[] = {64, 16, 8};
-static const vw_roughness ROUGHNESS[] = {{0, 1, 0.01}, {0, 10, 1}, {0, 10, 1}};
+static const vw_roughness ROUGHNESS[] = {
+    {.stretch = 3, .bend = 0.03},
+    {.stretch = 50, .bend = 5},
+    {.stretch = 100, .bend = 10},
+};
 
 static const double USUAL_NOISE = 0.002; /* of the moving landmarks' spread */
 static const double FLAT =
