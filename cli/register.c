@@ -218,8 +218,11 @@ static bool write_report(const registration *run, double error)
 static bool write_results(const registration *run)
 {
     const vw_deformation_info *info = vw_deformation_get_info(run->deformation);
-    const vw_overlay overlay = {run->rasters[FIXED], run->rasters[MOVING], run->points[FIXED],
-                                run->points[MOVING]};
+    vw_overlay overlay = vw_overlay_defaults();
+    overlay.fixed = run->rasters[FIXED];
+    overlay.moving = run->rasters[MOVING];
+    overlay.fixed_points = run->points[FIXED];
+    overlay.moving_points = run->points[MOVING];
     const bool is_drawn = info->dimension > 1;
     double error = NAN;
     const char *suffix;

@@ -133,12 +133,23 @@ VW_API vw_status vw_deformation_draw(vw_context *context, const vw_draw_options 
 
 /* What a picture of a deformation shows. Either pair may be null. */
 typedef struct vw_overlay {
+    size_t size;
     const vw_raster *fixed, *moving;
     const vw_points *fixed_points, *moving_points;
 } vw_overlay;
 
+VW_API void vw_overlay_init(vw_overlay *overlay, size_t size);
+
+static inline vw_overlay vw_overlay_defaults(void)
+{
+    vw_overlay overlay;
+    vw_overlay_init(&overlay, sizeof overlay);
+    return overlay;
+}
+
 /* Draws a PNG of the fixed frame, with the moving data laid over it before and after, and with the
- * deformed grid. Of three dimensions it shows the three middle slices. */
+ * deformed grid. Of three dimensions it shows the three middle slices. A null overlay gives the
+ * grid alone. */
 VW_API vw_status vw_overlay_write(const char *path, const vw_deformation *deformation,
                                   const vw_overlay *overlay);
 

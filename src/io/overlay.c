@@ -1,4 +1,5 @@
 /* A picture of a deformation: a row of three panels for each slice of the fixed frame. */
+#include "core/options.h"
 #include "core/points.h"
 #include "fit/deformation.h"
 #include "fit/pyramid.h"
@@ -53,6 +54,14 @@ typedef struct slice {
     int across, down; /* axes; a volume's second one is drawn upwards */
     int width, height, top;
 } slice;
+
+VW_OPTIONS_END_WITH(vw_overlay, moving_points);
+
+void vw_overlay_init(vw_overlay *overlay, size_t size)
+{
+    const vw_overlay defaults = {0};
+    vw_options_init(overlay, size, &defaults, sizeof defaults);
+}
 
 static void release_scene(scene *self)
 {
@@ -271,7 +280,9 @@ vw_status vw_overlay_write(const char *path, const vw_deformation *deformation,
 {
     VW_REQUIRE(path);
     VW_REQUIRE(deformation);
-    VW_REQUIRE(overlay);
+    vw_overlay given = vw_overlay_defaults();
+    VW_TRY(vw_options_read(&given, sizeof given, overlay, "vw_overlay_defaults"));
+    overlay = &given;
     const int n = deformation->info.dimension;
     VW_TRY(check_overlay(overlay, n));
     const vw_frames *frames = &deformation->frames;

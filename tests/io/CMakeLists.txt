@@ -6,3 +6,5 @@ foreach(name image mesh_input mesh_output nifti points raster series series_plot
   voxweld_test(${name})
   target_link_libraries(test_io_${name} PRIVATE test_io_fixtures)
 endforeach()
+voxweld_test(vwarp)
+target_link_libraries(test_io_vwarp PRIVATE fit_fixtures)
