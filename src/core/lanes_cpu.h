@@ -18,7 +18,7 @@
 #endif
 
 #ifdef X86
-#include <immintrin.h>
+#include "core/x86.h"
 typedef long long x86_int __attribute__((vector_size(4 * LANES)));
 #endif
 

@@ -76,10 +76,8 @@ VW_INLINE vreal widened(vint32 value)
 #define X86_TYPE(suffix) __m128##suffix
 #endif
 
-#if defined(__AVX2__)
-#include <immintrin.h>
-#elif defined(__x86_64__)
-#include <emmintrin.h>
+#ifdef __x86_64__
+#include "core/x86.h"
 #endif
 
 enum {
