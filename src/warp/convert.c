@@ -29,9 +29,11 @@ void vw_guess_vertices(const vw_warp_space *space, const double *matrices, doubl
 {
     const vw_warp_space_info *info = &space->info;
     const int n = info->dimension;
-    if (!info->cell_vertices)
+    if (space->geometry == VW_GEOMETRY_BOXES) {
         evaluate(space, matrices, space, vertices);
-    for (int i = 0; info->cell_vertices && i < info->cells * (n + 1); i++) {
+        return;
+    }
+    for (int i = 0; i < info->cells * (n + 1); i++) {
         const int vertex = info->cell_vertices[i];
         velocity_in_cell(space, matrices, i / (n + 1), info->vertex_positions + vertex * n,
                          vertices + vertex * n);
@@ -45,19 +47,29 @@ static int size_of_form(const vw_warp_space *space, vw_field_form form)
                                        : space->to_matrices.rows;
 }
 
-/* A sparse basis is well conditioned on the vertices, and a dense one as a rule on the matrices. So
- * theta is found there first, and is then right already unless the field is outside the space. */
+/* Each parameter of the vertices' basis is a component of a velocity, so it can simply be read. */
+static void read_parameters(const vw_linear *basis, const double *vertices, double *theta)
+{
+    for (int i = 0; i < basis->rows; i++) {
+        const vw_linear_row row = vw_linear_get(basis, i);
+        if (row.count == 1 && row.values[0] == 1)
+            theta[row.indices[0]] = vertices[i];
+    }
+}
+
+/* The first estimate is right already unless the field is outside the space. For a dense basis it
+ * comes from the matrices, on which such a basis is as a rule well conditioned. */
 static vw_status find_theta(const vw_warp_space *space, const double *vertices,
                             const double *matrices, bool fit_matrices, double *theta)
 {
-    memset(theta, 0, space->basis.columns * sizeof *theta);
-    const bool is_dense = vw_linear_is_dense(&space->basis);
-    for (int round = is_dense == fit_matrices; round < 2; round++) {
-        const bool on_matrices = round ? fit_matrices : is_dense;
-        VW_TRY(vw_solve_least_squares(on_matrices ? &space->to_matrices : NULL, &space->basis,
-                                      on_matrices ? matrices : vertices, theta));
-    }
-    return VW_OK;
+    const vw_linear *basis = &space->basis;
+    memset(theta, 0, basis->columns * sizeof *theta);
+    if (space->options.basis == VW_BASIS_VERTICES)
+        read_parameters(basis, vertices, theta);
+    else if (!fit_matrices)
+        VW_TRY(vw_solve_least_squares(&space->to_matrices, basis, matrices, theta));
+    return fit_matrices ? vw_solve_least_squares(&space->to_matrices, basis, matrices, theta)
+                        : vw_solve_least_squares(NULL, basis, vertices, theta);
 }
 
 /* `room` has two rows as long as the matrices. */
@@ -85,12 +97,18 @@ static vw_status convert_one(const vw_warp_space *space, vw_field_form from_form
     return VW_OK;
 }
 
-static vw_status check_fields(int64_t count, const double *from, const char *from_name,
-                              int from_size, const double *to, const char *to_name, int to_size)
+vw_status vw_check_field_count(int64_t count)
 {
     if (count < 0)
         return VW_FAIL(VW_ERROR_ARGUMENT, "count is %lld; it must not be negative",
                        (long long)count);
+    return VW_OK;
+}
+
+static vw_status check_fields(int64_t count, const double *from, const char *from_name,
+                              int from_size, const double *to, const char *to_name, int to_size)
+{
+    VW_TRY(vw_check_field_count(count));
     if (count && ((!from && from_size) || (!to && to_size)))
         return VW_FAIL(VW_ERROR_ARGUMENT, "`%s` is null", !from && from_size ? from_name : to_name);
     for (int64_t i = 0; i < count && from_size; i++)

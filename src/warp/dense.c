@@ -3,13 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    STRANDS = 8 /* of a sum; a single one would wait for each addition */
+};
+
 static const double ROUNDING = 1e-14;
 
 double vw_dot(const double *a, const double *b, int count)
 {
-    enum {
-        STRANDS = 8
-    }; /* a single sum would wait for each addition */
     double sums[STRANDS] = {0};
     int i = 0;
     for (; i + STRANDS <= count; i += STRANDS)

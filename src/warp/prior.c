@@ -59,20 +59,21 @@ static void covary_vertices(const vw_warp_space *space, const vw_prior_options *
     }
 }
 
-static void find_centre(const vw_warp_space *space, int cell, double *centre)
+static void find_box_centre(const vw_warp_space *space, int cell, double *centre)
 {
-    const vw_warp_space_info *info = &space->info;
-    const int n = info->dimension;
     int box[VW_WARP_MAX_DIMENSION];
     vw_box_of_cell(space, cell, box);
-    for (int axis = 0; axis < n; axis++) {
-        if (!info->cell_vertices)
-            centre[axis] = space->options.lower[axis] + (box[axis] + 0.5) * space->box_size[axis];
-        for (int k = 0; info->cell_vertices && k <= n; k++)
-            centre[axis] +=
-                info->vertex_positions[info->cell_vertices[cell * (n + 1) + k] * n + axis] /
-                (n + 1);
-    }
+    for (int axis = 0; axis < space->info.dimension; axis++)
+        centre[axis] = space->options.lower[axis] + (box[axis] + 0.5) * space->box_size[axis];
+}
+
+/* `centre` is zeros at first. */
+static void find_simplex_centre(const vw_warp_space_info *info, int cell, double *centre)
+{
+    const int n = info->dimension;
+    const int32_t *vertices = info->cell_vertices + cell * (n + 1);
+    for (int k = 0; k <= n; k++)
+        vw_add_multiple(centre, 1.0 / (n + 1), info->vertex_positions + vertices[k] * n, n);
 }
 
 /* sums += (a row of the map to matrices)^T `other` */
@@ -100,7 +101,10 @@ static vw_status covary_cells(const vw_warp_space *space, const vw_prior_options
     double *on_vertices = row + room.columns;
     double farthest = 0;
     for (int cell = 0; cell < cells; cell++) {
-        find_centre(space, cell, centres.values + cell * n);
+        if (space->geometry == VW_GEOMETRY_BOXES)
+            find_box_centre(space, cell, centres.values + cell * n);
+        else
+            find_simplex_centre(&space->info, cell, centres.values + cell * n);
         for (int other = 0; other < cell; other++)
             farthest = fmax(farthest, squared_distance(&centres, cell, other));
     }
@@ -187,8 +191,8 @@ vw_status vw_warp_space_prior(const vw_warp_space *space, const vw_prior_options
     }
     carry_rows(basis, &gram, &on_vertices, halfway.values, room.values);
     carry_rows(basis, &gram, &halfway, covariance, room.values);
-    for (size_t i = 0, size = basis->columns; i < size;
-         i++) /* exactly symmetric, as others demand */
+    /* Exactly symmetric, as other libraries demand. */
+    for (size_t i = 0, size = basis->columns; i < size; i++)
         for (size_t j = 0; j < i; j++)
             covariance[i * size + j] = covariance[j * size + i];
     return VW_OK;
@@ -207,9 +211,7 @@ vw_status vw_warp_space_sample(const vw_warp_space *space, const double *mean,
 {
     VW_REQUIRE(space);
     const int size = space->basis.columns;
-    if (count < 0)
-        return VW_FAIL(VW_ERROR_ARGUMENT, "count is %lld; it must not be negative",
-                       (long long)count);
+    VW_TRY(vw_check_field_count(count));
     if (count == 0 || size == 0)
         return VW_OK;
     VW_REQUIRE(theta);

@@ -72,4 +72,6 @@ vw_status vw_choose_basis(vw_warp_space *space, const vw_warp_space_options *opt
 /* Exact for continuous fields, and otherwise a guess. */
 void vw_guess_vertices(const vw_warp_space *space, const double *matrices, double *vertices);
 
+vw_status vw_check_field_count(int64_t count);
+
 #endif

@@ -106,8 +106,10 @@ int vw_cell_at(const vw_warp_space *space, const double *point)
         box = box * space->options.boxes[axis] + index;
     }
     int best = box * space->cells_per_box;
+    if (space->cells_per_box == 1)
+        return best;
     double deepest = -INFINITY;
-    for (int i = 0; i < space->cells_per_box && space->cells_per_box > 1; i++) {
+    for (int i = 0; i < space->cells_per_box; i++) {
         const simplex cell = simplex_of(space, box * space->cells_per_box + i);
         double depth = INFINITY;
         for (int k = 0; k <= n; k++) {
@@ -162,20 +164,29 @@ static void add_box_entry(const vw_warp_space *space, const int *box, int i, int
         vw_row_sum_add(sum, axis_vertex(space, axis, box[axis]) * n + i, scale);
 }
 
-static void map_cell_to_local(vw_warp_space *space, int cell, vw_row_sum *sum)
+static void map_box_to_local(vw_warp_space *space, int cell, vw_row_sum *sum)
 {
     const int n = space->info.dimension;
-    const bool is_box = space->geometry == VW_GEOMETRY_BOXES;
-    const simplex shape = is_box ? (simplex){0} : simplex_of(space, cell);
     int box[VW_WARP_MAX_DIMENSION] = {0};
     vw_box_of_cell(space, cell, box);
-    for (int k = 0; k <= n && !is_box; k++)
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j <= n; j++) {
+            add_box_entry(space, box, i, j, sum);
+            vw_row_sum_finish(sum, &space->to_local);
+        }
+    }
+}
+
+/* Also lists its vertices. */
+static void map_simplex_to_local(vw_warp_space *space, int cell, vw_row_sum *sum)
+{
+    const int n = space->info.dimension;
+    const simplex shape = simplex_of(space, cell);
+    for (int k = 0; k <= n; k++)
         ((int32_t *)space->info.cell_vertices)[cell * (n + 1) + k] = shape.vertices[k];
     for (int i = 0; i < n; i++) {
         for (int j = 0; j <= n; j++) {
-            if (is_box)
-                add_box_entry(space, box, i, j, sum);
-            for (int k = 0; k <= n && !is_box; k++)
+            for (int k = 0; k <= n; k++)
                 vw_row_sum_add(sum, shape.vertices[k] * n + i,
                                shape.weights[k][j] / space->box_size[i]);
             vw_row_sum_finish(sum, &space->to_local);
@@ -222,8 +233,12 @@ vw_status vw_tessellate(vw_warp_space *space)
     VW_ROW_SUM(sum);
     space->to_local.columns = space->to_matrices.columns = (int)info->vertices * n;
     VW_TRY(vw_row_sum_start(&sum, space->to_local.columns));
-    for (int cell = 0; cell < info->cells; cell++)
-        map_cell_to_local(space, cell, &sum);
+    for (int cell = 0; cell < info->cells; cell++) {
+        if (boxes)
+            map_box_to_local(space, cell, &sum);
+        else
+            map_simplex_to_local(space, cell, &sum);
+    }
     VW_TRY(vw_linear_check(&space->to_local));
     for (int cell = 0; cell < info->cells; cell++)
         map_cell_to_domain(space, cell, &sum);

@@ -357,6 +357,18 @@ static void samples_are_seeded_and_have_the_moments_asked_for(void **state)
     }
 }
 
+/* This basis is badly conditioned: a change at one vertex is felt at all that follow it. */
+static void a_fine_field_that_preserves_volume_gives_its_parameters_back(void **state)
+{
+    (void)state;
+    const vw_warp_space *space = new_space((recipe){ZERO_BOUNDARY | VOLUME | UNIT, {32, 32}});
+    const matrix theta = random_theta(space, 1);
+    const matrix vertices = convert(space, VW_FIELD_THETA, theta, VW_FIELD_VERTICES);
+    assert_same(convert(space, VW_FIELD_VERTICES, vertices, VW_FIELD_THETA), theta);
+    assert_close(convert(space, VW_FIELD_MATRICES, matrices_of(space, theta), VW_FIELD_THETA),
+                 theta, 1e-9);
+}
+
 static void fine_spaces_build(void **state)
 {
     (void)state;
@@ -433,6 +445,7 @@ int main(void)
         warp_test(priors_follow_their_formulas),
         warp_test(samples_are_seeded_and_have_the_moments_asked_for),
         warp_test(fine_spaces_build),
+        warp_test(a_fine_field_that_preserves_volume_gives_its_parameters_back),
         warp_test(a_costly_basis_is_cached_and_survives_damage),
     };
     return cmocka_run_group_tests(tests, open_cpu, close_cpu);
