@@ -55,9 +55,18 @@ static inline vw_warp vw_warp_of(vw_warp_space *space, const vw_tensor *theta)
 VW_API vw_status vw_warp_cells(vw_warp_space *space, const vw_tensor *points,
                                const vw_tensor *cells);
 
-/* The field at the points, [B, P, n], whatever the time. For a single warp. */
+/* The field at the points, whatever the time: [B, P, n], or [B, P, 1] for the last component alone.
+ * For a single warp. */
 VW_API vw_status vw_warp_velocity(const vw_warp *warp, const vw_tensor *points,
                                   const vw_tensor *velocities);
+
+/* `velocities_gradient` is shaped like `velocities`. `theta_gradient` is [B, d], and
+ * `points_gradient` [B, P, n] even if the points are shared. Either may be null. On a face, the
+ * latter is that of any cell that meets there. */
+VW_API vw_status vw_warp_velocity_backward(const vw_warp *warp, const vw_tensor *points,
+                                           const vw_tensor *velocities_gradient,
+                                           const vw_tensor *theta_gradient,
+                                           const vw_tensor *points_gradient);
 
 /* `moved` is [B, P, n], and may be `points`; or [B, P, 1] for the last coordinate alone. */
 VW_API vw_status vw_warp_points(const vw_warp *warp, const vw_tensor *points,
@@ -80,6 +89,13 @@ VW_API vw_status vw_warp_trajectory(const vw_warp *warp, const vw_tensor *points
  * j. `log_determinants` is [B, P]. Either may be null. */
 VW_API vw_status vw_warp_jacobian(const vw_warp *warp, const vw_tensor *points,
                                   const vw_tensor *jacobians, const vw_tensor *log_determinants);
+
+/* For a single warp in one dimension, where the Jacobian is the log-determinant's exponential.
+ * `log_determinants_gradient` is [B, P], and the last two are as in vw_warp_velocity_backward(). */
+VW_API vw_status vw_warp_log_determinant_backward(const vw_warp *warp, const vw_tensor *points,
+                                                  const vw_tensor *log_determinants_gradient,
+                                                  const vw_tensor *theta_gradient,
+                                                  const vw_tensor *points_gradient);
 
 /* The derivatives of the moved points by theta: [B, P, n, d], densely packed. For a single warp. */
 VW_API vw_status vw_warp_theta_jacobian(const vw_warp *warp, const vw_tensor *points,

@@ -79,9 +79,9 @@ static inline vw_warp_space_options vw_warp_space_defaults(void)
     return options;
 }
 
-/* Its warps run on the context. A large orthonormal basis is kept in the kernels' cache.
- * Constraints may leave no parameters, and then the only warp is the identity. Null options are the
- * defaults. */
+/* Its warps run on the context, which must outlive it. A large orthonormal basis is kept in the
+ * kernels' cache. Constraints may leave no parameters, and then the only warp is the identity. Null
+ * options are the defaults. */
 VW_API vw_status vw_warp_space_create(vw_context *context, const vw_warp_space_options *options,
                                       vw_warp_space **space);
 

@@ -118,134 +118,55 @@ vw_status vw_chain_view(const vw_chain *chain, const vw_tensor *tensor, const ch
     return VW_OK;
 }
 
-vw_status vw_chain_take_points(const vw_chain *chain, vw_buffers *scratch, point_view *view)
+vw_status vw_take_points(const flow_pass *pass, vw_dtype dtype, vw_buffers *scratch,
+                         point_view *view)
 {
-    const int64_t item_stride = (int64_t)chain->points * chain->dimension;
+    const int64_t item_stride = (int64_t)pass->points * pass->space.dimension;
     *view =
-        (point_view){.item_stride = item_stride, .point_stride = 1, .axis_stride = chain->points};
-    return vw_buffers_take(scratch, chain->items * item_stride * vw_dtype_size(chain->dtype),
-                           &view->data);
+        (point_view){.item_stride = item_stride, .point_stride = 1, .axis_stride = pass->points};
+    return vw_buffers_take(scratch, pass->items * item_stride * vw_dtype_size(dtype), &view->data);
+}
+
+flow_pass vw_chain_pass(const vw_chain *chain, int stage)
+{
+    const vw_warp *warp = &chain->stages[stage];
+    flow_pass pass = vw_flow_in(warp->space, chain->items, chain->points);
+    pass.solver = (int)warp->solver;
+    pass.steps = warp->steps;
+    pass.from = chain->from;
+    pass.grid = chain->grid;
+    pass.output_on_grid = !chain->from.data;
+    return pass;
 }
 
 vw_status vw_chain_start_pass(const vw_chain *chain, int stage, vw_buffers *scratch,
                               flow_pass *pass)
 {
     const vw_warp *warp = &chain->stages[stage];
-    *pass = vw_flow_in(warp->space, chain->items, chain->points);
-    pass->solver = (int)warp->solver;
-    pass->steps = warp->steps;
-    pass->from = chain->from;
-    pass->grid = chain->grid;
-    pass->output_on_grid = !chain->from.data;
-    return vw_flow_make_tables(warp->space, warp->theta, warp->time, scratch, &pass->tables);
+    *pass = vw_chain_pass(chain, stage);
+    return vw_flow_set_fields(warp->space, warp->theta, warp->time, scratch, pass);
 }
 
-/* From the chain's own points if `from` has no data. */
-static vw_status move_stage(const vw_chain *chain, int stage, bool exactly, point_view from,
-                            const vw_chain_end *end)
+vw_status vw_chain_run(const vw_chain *chain, flow_job job, const vw_chain_end *end)
 {
     VW_SCRATCH(scratch, chain->context);
-    flow_pass pass;
-    VW_TRY(vw_chain_start_pass(chain, stage, &scratch, &pass));
-    pass.solver = exactly ? SOLVER_EXACT : pass.solver;
-    pass.from = from.data ? from : pass.from;
-    pass.to = end->points;
-    pass.image = end->image;
-    return vw_flow_run(chain->stages[stage].space, chain->dtype, JOB_MOVE, &pass);
-}
-
-vw_status vw_chain_move(const vw_chain *chain, const vw_chain_end *end)
-{
-    VW_SCRATCH(scratch, chain->context);
-    vw_chain_end between = {0};
-    if (chain->count > 1)
-        VW_TRY(vw_chain_take_points(chain, &scratch, &between.points));
-    for (int stage = 0; stage < chain->count; stage++)
-        VW_TRY(move_stage(chain, stage, false, stage ? between.points : chain->from,
-                          stage + 1 < chain->count ? &between : end));
-    return VW_OK;
-}
-
-static vw_status find_theta_gradient(const vw_chain *chain, const vw_warp *warp,
-                                     const flow_pass *pass, const vw_tensor *gradient)
-{
-    VW_SCRATCH(scratch, chain->context);
-    total_pass total = {.sums = pass->sums};
-    VW_TRY(VW_TAKE(&scratch, (size_t)chain->items * pass->table_size, &total.totals));
-    VW_TRY(vw_flow_run(warp->space, chain->dtype, JOB_ACCUMULATE, pass));
-    VW_TRY(vw_each_total_sum(chain->context, &total, chain->items, pass->table_size));
-    const vectors tables = {total.totals, pass->table_size, 1, true};
-    const vectors theta = {gradient->data, gradient->strides[0], gradient->strides[1],
-                           chain->dtype == VW_FLOAT64};
-    return vw_flow_pull_tables(warp->space, chain->items, tables, warp->time, theta);
-}
-
-static vw_status pull_stage(const vw_chain *chain, int stage, point_view from,
-                            const vw_chain_end *end, point_view from_gradient,
-                            const vw_tensor *theta_gradient)
-{
-    const vw_warp *warp = &chain->stages[stage];
-    VW_SCRATCH(scratch, chain->context);
-    flow_pass pass;
-    VW_TRY(vw_chain_start_pass(chain, stage, &scratch, &pass));
-    pass.from = from;
-    pass.to_gradient = end->points;
-    pass.image = end->image;
-    pass.from_gradient = from_gradient;
-    if (theta_gradient)
-        VW_TRY(vw_exact_sums_take(&scratch, chain->dtype, chain->items, pass.table_size,
-                                  chain->points, GROWTH_BITS + 1, &pass.sums));
-    VW_TRY(vw_flow_run(warp->space, chain->dtype, JOB_DIFFERENTIATE, &pass));
-    return theta_gradient ? find_theta_gradient(chain, warp, &pass, theta_gradient) : VW_OK;
-}
-
-/* The points that go into each stage, of which all but the first are in one allocation. */
-static vw_status record_stages(const vw_chain *chain, vw_buffers *scratch, point_view *inputs)
-{
-    vw_chain stacked = {
-        .dtype = chain->dtype, .dimension = chain->dimension, .points = chain->points};
-    vw_chain_end next = {0};
-    inputs[0] = chain->from;
-    if (chain->count == 1)
-        return VW_OK;
-    if (__builtin_mul_overflow(chain->items, chain->count - 1, &stacked.items))
-        return VW_FAIL(VW_ERROR_ARGUMENT, "%d items are too many for so long a chain",
-                       chain->items);
-    VW_TRY(vw_chain_take_points(&stacked, scratch, &next.points));
-    for (int stage = 1; stage < chain->count; stage++) {
-        VW_TRY(move_stage(chain, stage - 1, true, inputs[stage - 1], &next));
-        inputs[stage] = next.points;
-        next.points.data = (char *)next.points.data +
-                           chain->items * next.points.item_stride * vw_dtype_size(chain->dtype);
+    point_view between = {0};
+    for (int stage = 0; stage < chain->count; stage++) {
+        const bool is_last = stage + 1 == chain->count;
+        VW_SCRATCH(tables, chain->context);
+        flow_pass pass;
+        VW_TRY(vw_chain_start_pass(chain, stage, &tables, &pass));
+        if (stage > 0)
+            pass.from = between;
+        else if (!is_last)
+            VW_TRY(vw_take_points(&pass, chain->dtype, &scratch, &between));
+        pass.to = is_last ? end->points : between;
+        if (is_last)
+            pass.image = end->image;
+        pass.jacobians = end->jacobians;
+        pass.log_determinants = end->log_determinants;
+        pass.continues = stage > 0;
+        VW_TRY(vw_flow_run(chain->stages[stage].space, chain->dtype, job, &pass));
     }
-    return VW_OK;
-}
-
-vw_status vw_chain_backward(const vw_chain *chain, const vw_chain_end *end,
-                            const vw_tensor *const *theta_gradients,
-                            const vw_tensor *points_gradient)
-{
-    int earliest = points_gradient ? 0 : chain->count; /* stage whose points' gradient is needed */
-    for (int stage = chain->count - 1; theta_gradients && stage >= 0; stage--) {
-        const vw_tensor *theta = chain->stages[stage].theta;
-        if (theta_gradients[stage])
-            VW_TRY(vw_chain_check(chain, theta_gradients[stage], "one of theta_gradients", 2,
-                                  theta->shape));
-        earliest = theta_gradients[stage] ? min_int(earliest, stage) : earliest;
-    }
-    VW_SCRATCH(scratch, chain->context);
-    vw_chain_end between = {0};
-    if (points_gradient)
-        VW_TRY(vw_chain_view(chain, points_gradient, "points_gradient", false, &between.points));
-    else if (earliest < chain->count)
-        VW_TRY(vw_chain_take_points(chain, &scratch, &between.points));
-    else if (!end->image.gradient.limbs)
-        return VW_OK;
-
-    point_view inputs[VW_MAX_CHAIN];
-    VW_TRY(record_stages(chain, &scratch, inputs));
-    for (int stage = chain->count - 1; stage >= min_int(earliest, chain->count - 1); stage--)
-        VW_TRY(pull_stage(chain, stage, inputs[stage], stage + 1 < chain->count ? &between : end,
-                          between.points, theta_gradients ? theta_gradients[stage] : NULL));
     return VW_OK;
 }

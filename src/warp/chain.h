@@ -40,20 +40,33 @@ vw_status vw_chain_read_points(vw_chain *chain, const vw_tensor *points);
 vw_status vw_chain_view(const vw_chain *chain, const vw_tensor *tensor, const char *name,
                         bool may_be_last, point_view *view);
 
-/* Scratch for [B, P, n]. */
-vw_status vw_chain_take_points(const vw_chain *chain, vw_buffers *scratch, point_view *view);
+/* Scratch for a pass's [B, P, n]. */
+vw_status vw_take_points(const flow_pass *pass, vw_dtype dtype, vw_buffers *scratch,
+                         point_view *view);
 
-/* A stage's pass, with its tables and its solver, on the chain's own points. */
+/* A stage's pass, with its solver, on the chain's own points. The second gives it its fields too.
+ */
+flow_pass vw_chain_pass(const vw_chain *chain, int stage);
 vw_status vw_chain_start_pass(const vw_chain *chain, int stage, vw_buffers *scratch,
                               flow_pass *pass);
 
-/* What the last stage writes, or backward, where its gradient comes from. */
+/* What a chain writes, or backward, where its gradient comes from. */
 typedef struct vw_chain_end {
     point_view points;
     resampling image;
+    point_view jacobians, log_determinants;
 } vw_chain_end;
 
-vw_status vw_chain_move(const vw_chain *chain, const vw_chain_end *end);
+/* Takes the points through every stage, with JOB_MOVE or JOB_DIFFERENTIATE. */
+vw_status vw_chain_run(const vw_chain *chain, flow_job job, const vw_chain_end *end);
+
+/* Shaped like the stage's theta, or null. */
+vw_status vw_chain_check_theta_gradient(const vw_chain *chain, int stage, const vw_tensor *gradient,
+                                        const char *name);
+
+/* The backward pass of one stage. `theta_gradient` may be null. */
+vw_status vw_chain_pull(const vw_chain *chain, int stage, flow_pass *pass,
+                        const vw_tensor *theta_gradient);
 
 vw_status vw_chain_backward(const vw_chain *chain, const vw_chain_end *end,
                             const vw_tensor *const *theta_gradients,

@@ -1,17 +1,11 @@
 #include "warp/flow.h"
 
-#include "device/builtin.h"
+#include "device/context.h"
 #include "warp/space.h"
-
-#include <stdio.h>
+#include "warp/tables.h"
 
 enum {
-    TASK_POINTS = 4096,
-    /* A thread block takes more points as long as each multiprocessor has this many blocks. */
-    BLOCKS_PER_MULTIPROCESSOR = 32,
-    MAX_BLOCK_POINTS = 4096,
-    MAX_SHARED_BYTES = 48 << 10,
-    VALUES_PER_POINT = 4, /* of a table, that are worth copying to shared memory */
+    TASK_POINTS = 4096
 };
 
 flow_pass vw_flow_in(const vw_warp_space *space, int items, int points)
@@ -33,6 +27,15 @@ flow_pass vw_flow_in(const vw_warp_space *space, int items, int points)
         pass.space.boxes_per_unit[axis] = 1 / space->box_size[axis];
     }
     return pass;
+}
+
+vw_status vw_flow_set_fields(vw_warp_space *space, const vw_tensor *theta, double time,
+                             vw_buffers *scratch, flow_pass *pass)
+{
+    VW_TRY(vw_tables_recipe(space, theta, time, &pass->recipe));
+    pass->makes_table = vw_on_gpu(space->info.context) && vw_flow_blocks_make_tables(space, pass);
+    return pass->makes_table ? VW_OK
+                             : vw_tables_make(&pass->recipe, pass->items, scratch, &pass->tables);
 }
 
 typedef void flow_fn(const flow_pass *pass, flow_job job, int item, int first, int end);
@@ -66,60 +69,6 @@ static void run_on_cpu(const vw_warp_space *space, bool is_double, flow_job job,
     vw_pool_run(context->pool, pass->items * groups_of(pass->points, TASK_POINTS), run_task, &loop);
 }
 
-static size_t shared_bytes_of(const flow_pass *pass, vw_dtype dtype, vw_tier tier)
-{
-    const size_t sum_bytes = pass->sums.limb_count * sizeof *pass->sums.limbs;
-    return tier == VW_TIER_GLOBAL ? 0
-                                  : pass->table_size * (vw_dtype_size(dtype) +
-                                                        (tier == VW_TIER_TABLES ? sum_bytes : 0));
-}
-
-static vw_tier choose_tier(const vw_warp_space *space, vw_dtype dtype, flow_job job,
-                           const flow_pass *pass)
-{
-    const bool pays =
-        pass->table_size <= VALUES_PER_POINT * min_int(pass->block_points, pass->points);
-    vw_tier tier = space->tier_is_forced ? space->forced_tier
-                   : pays                ? VW_TIER_TABLES
-                                         : VW_TIER_GLOBAL;
-    if (tier == VW_TIER_TABLES && (job != JOB_ACCUMULATE || pass->point_sums))
-        tier = VW_TIER_MATRICES;
-    while (shared_bytes_of(pass, dtype, tier) > MAX_SHARED_BYTES)
-        tier--;
-    return pass->tables ? tier : VW_TIER_GLOBAL;
-}
-
-static vw_status run_on_gpu(vw_warp_space *space, vw_dtype dtype, flow_job job, flow_pass pass)
-{
-    static const char *const kernels[JOB_COUNT] = {"probe_points", "move_points",
-                                                   "differentiate_points", "accumulate_points"};
-    static const char *const geometries[] = {"LINE", "TRIANGLES", "TETRAHEDRA", "BOXES BOX_AXES="};
-    vw_context *context = space->info.context;
-    const int64_t enough =
-        (int64_t)BLOCKS_PER_MULTIPROCESSOR * context->record.info.multiprocessors;
-    pass.block_points = FLOW_THREADS;
-    while (pass.block_points < MAX_BLOCK_POINTS &&
-           (int64_t)pass.items * pass.points >= 2 * enough * pass.block_points)
-        pass.block_points *= 2;
-    const vw_tier tier = space->latest_tier = choose_tier(space, dtype, job, &pass);
-    pass.shares_tables = tier >= VW_TIER_MATRICES;
-    pass.shares_sums = tier == VW_TIER_TABLES;
-
-    char program[64];
-    snprintf(program, sizeof program, "warp/flow.cu REAL=%s GEOMETRY=%s%.0d",
-             dtype == VW_FLOAT64 ? "double" : "float", geometries[space->geometry],
-             space->geometry == VW_GEOMETRY_BOXES ? space->info.dimension
-                                                  : 0); /* zero is no digits */
-    const vw_builtin kernel = {
-        .program = program,
-        .name = kernels[job],
-        .groups = {pass.items * groups_of(pass.points, pass.block_points)},
-        .threads = {FLOW_THREADS},
-        .shared_bytes = shared_bytes_of(&pass, dtype, tier),
-    };
-    return vw_builtin_launch(context, &kernel, &pass);
-}
-
 vw_status vw_flow_run(vw_warp_space *space, vw_dtype dtype, flow_job job, const flow_pass *pass)
 {
     if (pass->items == 0 || pass->points == 0)
@@ -127,7 +76,7 @@ vw_status vw_flow_run(vw_warp_space *space, vw_dtype dtype, flow_job job, const 
     flow_pass own = *pass;
     own.space.holds &= job != JOB_MOVE || pass->solver != SOLVER_LIBCPAB;
     if (vw_on_gpu(space->info.context))
-        return run_on_gpu(space, dtype, job, own);
+        return vw_flow_run_on_gpu(space, dtype, job, &own);
     run_on_cpu(space, dtype == VW_FLOAT64, job, &own);
     return VW_OK;
 }

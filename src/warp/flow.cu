@@ -2,7 +2,7 @@
  * a warp keep in step, as a CPU's lanes do. */
 #include "warp/jobs.h"
 
-/* The sums, if the block has its own, and then the table. */
+/* Those that the block has of: its own sums, the velocities at the vertices, and the table. */
 extern __shared__ __align__(16) uint64_t shared[];
 
 typedef struct block_range {
@@ -18,17 +18,35 @@ VW_INLINE block_range range_of_block(const flow_pass *pass)
                        first + min_int(pass->block_points, pass->points - first)};
 }
 
+/* With the same bits as vw_tables_make() gives. */
+VW_INLINE void make_table(const table_recipe *recipe, int item, double *velocities, real *table)
+{
+    vectors theta = recipe->theta;
+    theta.is_double = sizeof(real) == sizeof(double); /* as it was, but now a constant */
+    for (int row = threadIdx.x; row < recipe->basis.rows; row += FLOW_THREADS)
+        velocities[row] = row_product(&recipe->basis, row, &theta, item);
+    __syncthreads();
+
+    const vectors vertices = {velocities, 0, 1, true};
+    for (int row = threadIdx.x; row < recipe->to_local.rows; row += FLOW_THREADS)
+        table[row] = recipe->time * sparse_row_product(&recipe->to_local, row, &vertices, 0);
+}
+
 VW_INLINE field load_field(const flow_pass *pass, int item)
 {
-    const real *table =
-        pass->tables ? (const real *)pass->tables + (int64_t)item * pass->table_size : NULL;
+    const real *stored = stored_table(pass, item);
     if (!pass->shares_tables)
-        return field_of(pass, table);
-    real *copy = (real *)(shared + (pass->shares_sums ? pass->table_size * LIMBS : 0));
-    for (int i = threadIdx.x; i < pass->table_size; i += FLOW_THREADS)
-        copy[i] = table[i];
+        return field_of(pass, stored);
+    double *velocities = (double *)(shared + (pass->shares_sums ? pass->table_size * LIMBS : 0));
+    real *table = (real *)(velocities + (pass->makes_table ? pass->recipe.basis.rows : 0));
+    if (pass->makes_table) {
+        make_table(&pass->recipe, item, velocities, table);
+    } else {
+        for (int i = threadIdx.x; i < pass->table_size; i += FLOW_THREADS)
+            table[i] = stored[i];
+    }
     __syncthreads();
-    return field_of(pass, copy);
+    return field_of(pass, table);
 }
 
 #define FOR_BLOCK_POINTS(call)                                                                     \

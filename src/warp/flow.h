@@ -1,4 +1,4 @@
-/* Running a solver's job on a space's device, with the linear maps before and after it. */
+/* Running a solver's job on a space's device. */
 #ifndef VW_WARP_FLOW_H
 #define VW_WARP_FLOW_H
 
@@ -18,18 +18,14 @@ VW_DECLARE_FLOW(vw_flow_boxes);
 /* A pass in the space's domain, with nothing to read or write yet. */
 flow_pass vw_flow_in(const vw_warp_space *space, int items, int points);
 
+/* Gives the pass the field of each theta, times `time`. Any memory for that is from `scratch`. */
+vw_status vw_flow_set_fields(vw_warp_space *space, const vw_tensor *theta, double time,
+                             vw_buffers *scratch, flow_pass *pass);
+
 vw_status vw_flow_run(vw_warp_space *space, vw_dtype dtype, flow_job job, const flow_pass *pass);
 
-/* The local matrices of each theta, times `time`, in memory from `scratch`. */
-vw_status vw_flow_make_tables(vw_warp_space *space, const vw_tensor *theta, double time,
-                              vw_buffers *scratch, const void **tables);
-
-/* The transpose of that, from gradients by the tables to those by theta. */
-vw_status vw_flow_pull_tables(vw_warp_space *space, int items, vectors tables, double time,
-                              vectors theta);
-
-/* Zeros, with room for `terms` in each, any of which may be 2^growth_bits times the bound. */
-vw_status vw_exact_sums_take(vw_buffers *scratch, vw_dtype dtype, int items, int64_t size,
-                             int64_t terms, int growth_bits, exact_sums *sums);
+/* In flow_gpu.c. Whether thread blocks had best follow the pass's recipe themselves. */
+bool vw_flow_blocks_make_tables(const vw_warp_space *space, const flow_pass *pass);
+vw_status vw_flow_run_on_gpu(vw_warp_space *space, vw_dtype dtype, flow_job job, flow_pass *pass);
 
 #endif

@@ -24,9 +24,7 @@ static void accumulate_range(const field *in, const flow_pass *pass, int item, i
 
 void VW_REAL_NAME(FLOW_FUNCTION)(const flow_pass *pass, flow_job job, int item, int first, int end)
 {
-    const real *table =
-        pass->tables ? (const real *)pass->tables + (int64_t)item * pass->table_size : NULL;
-    const field in = field_of(pass, table);
+    const field in = field_of(pass, stored_table(pass, item));
     if (job == JOB_ACCUMULATE) {
         accumulate_range(&in, pass, item, first, end);
         return;

@@ -20,7 +20,7 @@ enum {
 };
 
 typedef enum flow_job {
-    JOB_PROBE,         /* cells and velocities */
+    JOB_PROBE,         /* cells, velocities, and the latter's gradients to points */
     JOB_MOVE,          /* points, trajectories and resampling */
     JOB_DIFFERENTIATE, /* Jacobians, and gradients to points and data */
     JOB_ACCUMULATE,    /* then the gradients to the matrices */
@@ -61,17 +61,26 @@ typedef struct lattice {
 typedef struct resampling {
     image_view data;
     image_view output; /* or its gradient. For given points it has one axis. */
-    int channels, element_bytes;
+    int channels;      /* zero in a pass that does not resample */
+    int element_bytes;
     bool nearest, zero_outside;
     double samples_per_unit[MAX_WARP_AXES];
     exact_sums gradient; /* of the data, densely packed and as one item */
     bool is_shared;      /* by all the items */
 } resampling;
 
+/* An item's table is time to_local basis theta. */
+typedef struct table_recipe {
+    device_map basis, to_local;
+    vectors theta;
+    double time;
+} table_recipe;
+
 typedef struct flow_pass {
     domain space;
     const void *tables; /* [items, table_size] reals: the local matrices, times the time */
     int table_size;
+    table_recipe recipe;
     int items, points;
     int solver, steps, frames;
 
@@ -84,10 +93,13 @@ typedef struct flow_pass {
     resampling image;
 
     point_view to_gradient, from_gradient;
-    exact_sums sums;  /* [items, table_size] */
+    point_view log_determinants_gradient; /* on a line, in place of to_gradient */
+    exact_sums sums;                      /* [items, table_size] */
     void *point_sums; /* or else [items, points, table_size] reals, zeros at first */
 
-    int block_points; /* on a GPU, as are the next two */
+    /* What each of a GPU's thread blocks does. */
+    int block_points;
+    bool makes_table; /* from the recipe, and then there are no `tables` */
     bool shares_tables, shares_sums;
 } flow_pass;
 

@@ -1,48 +1,62 @@
 /* The derivatives of moved points, by the points and by theta. */
 #include "device/tensor.h"
 #include "warp/chain.h"
+#include "warp/tables.h"
 
 enum {
     CHUNK_BYTES = 64 << 20 /* of the points' own gradients by the tables */
 };
 
+/* [B, P] */
+static vw_status view_scalars(const vw_chain *chain, const vw_tensor *tensor, const char *name,
+                              point_view *view)
+{
+    VW_TRY(vw_chain_check(chain, tensor, name, 2, (int64_t[]){chain->items, chain->points}));
+    *view = (point_view){tensor->data, tensor->strides[0], .point_stride = tensor->strides[1]};
+    return VW_OK;
+}
+
 vw_status vw_warp_jacobian(const vw_warp *warp, const vw_tensor *points, const vw_tensor *jacobians,
                            const vw_tensor *log_determinants)
 {
     vw_chain chain;
+    vw_chain_end end = {0};
     VW_TRY(vw_chain_read(warp, NULL, &chain));
     VW_TRY(vw_chain_read_points(&chain, points));
-    const int64_t shape[] = {chain.items, chain.points, chain.dimension, chain.dimension};
-    point_view matrices = {0};
-    point_view logarithms = {0};
     if (jacobians) {
+        const int64_t shape[] = {chain.items, chain.points, chain.dimension, chain.dimension};
         VW_TRY(vw_chain_check(&chain, jacobians, "jacobians", 4, shape));
         const int64_t *strides = jacobians->strides;
-        matrices = (point_view){jacobians->data, strides[0], strides[1], strides[2],
-                                .other_stride = strides[3]};
+        end.jacobians = (point_view){jacobians->data, strides[0], strides[1], strides[2],
+                                     .other_stride = strides[3]};
     }
-    if (log_determinants) {
-        VW_TRY(vw_chain_check(&chain, log_determinants, "log_determinants", 2, shape));
-        const int64_t *strides = log_determinants->strides;
-        logarithms = (point_view){log_determinants->data, strides[0], .point_stride = strides[1]};
-    }
+    if (log_determinants)
+        VW_TRY(view_scalars(&chain, log_determinants, "log_determinants", &end.log_determinants));
+    return vw_chain_run(&chain, JOB_DIFFERENTIATE, &end);
+}
 
+vw_status vw_warp_log_determinant_backward(const vw_warp *warp, const vw_tensor *points,
+                                           const vw_tensor *log_determinants_gradient,
+                                           const vw_tensor *theta_gradient,
+                                           const vw_tensor *points_gradient)
+{
+    vw_chain chain;
+    VW_TRY(vw_chain_read(warp, __func__, &chain));
+    if (chain.dimension != 1)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "%s is for a dimension of 1, not %d", __func__,
+                       chain.dimension);
+    VW_TRY(vw_chain_read_points(&chain, points));
+    flow_pass pass = vw_chain_pass(&chain, 0);
+    VW_TRY(view_scalars(&chain, log_determinants_gradient, "log_determinants_gradient",
+                        &pass.log_determinants_gradient));
+    VW_TRY(vw_chain_check_theta_gradient(&chain, 0, theta_gradient, "theta_gradient"));
+    if (points_gradient)
+        VW_TRY(
+            vw_chain_view(&chain, points_gradient, "points_gradient", false, &pass.from_gradient));
     VW_SCRATCH(scratch, chain.context);
-    point_view between = {0};
-    if (chain.count > 1)
-        VW_TRY(vw_chain_take_points(&chain, &scratch, &between));
-    for (int stage = 0; stage < chain.count; stage++) {
-        VW_SCRATCH(tables, chain.context);
-        flow_pass pass;
-        VW_TRY(vw_chain_start_pass(&chain, stage, &tables, &pass));
-        pass.continues = stage > 0;
-        pass.from = stage > 0 ? between : pass.from;
-        pass.to = between;
-        pass.jacobians = matrices;
-        pass.log_determinants = logarithms;
-        VW_TRY(vw_flow_run(chain.stages[stage].space, chain.dtype, JOB_DIFFERENTIATE, &pass));
-    }
-    return VW_OK;
+    const vw_warp *own = chain.stages;
+    VW_TRY(vw_flow_set_fields(own->space, own->theta, own->time, &scratch, &pass));
+    return vw_chain_pull(&chain, 0, &pass, theta_gradient);
 }
 
 /* A backward pass for each moved coordinate, in which every point keeps sums of its own. `rows` is
@@ -55,12 +69,8 @@ static vw_status differentiate_chunk(const vw_chain *chain, flow_pass pass, char
     const int count = pass.items * pass.points;
     const size_t sums_bytes = size * count * pass.table_size;
     const bool is_double = chain->dtype == VW_FLOAT64;
-    const vw_chain part = {.dtype = chain->dtype,
-                           .dimension = chain->dimension,
-                           .items = pass.items,
-                           .points = pass.points};
     VW_SCRATCH(scratch, chain->context);
-    VW_TRY(vw_chain_take_points(&part, &scratch, &pass.from_gradient));
+    VW_TRY(vw_take_points(&pass, chain->dtype, &scratch, &pass.from_gradient));
     VW_TRY(vw_buffers_take(&scratch, sums_bytes, &pass.point_sums));
     for (int axis = 0; axis < chain->dimension; axis++) {
         pass.to_gradient = (point_view){units + (MAX_WARP_AXES - axis) * size, .axis_stride = 1};
@@ -70,7 +80,7 @@ static vw_status differentiate_chunk(const vw_chain *chain, flow_pass pass, char
         const vectors sums = {pass.point_sums, pass.table_size, 1, is_double};
         const vectors result = {rows + axis * parameters * size, chain->dimension * parameters, 1,
                                 is_double};
-        VW_TRY(vw_flow_pull_tables(warp->space, count, sums, warp->time, result));
+        VW_TRY(vw_tables_pull(warp->space, count, sums, warp->time, result));
     }
     return VW_OK;
 }
@@ -101,9 +111,11 @@ vw_status vw_warp_theta_jacobian(const vw_warp *warp, const vw_tensor *points,
         return VW_OK;
 
     VW_SCRATCH(scratch, chain.context);
-    flow_pass whole;
+    const vw_warp *own = chain.stages;
+    flow_pass whole = vw_chain_pass(&chain, 0);
     char *units;
-    VW_TRY(vw_chain_start_pass(&chain, 0, &scratch, &whole));
+    VW_TRY(vw_tables_recipe(own->space, own->theta, own->time, &whole.recipe));
+    VW_TRY(vw_tables_make(&whole.recipe, chain.items, &scratch, &whole.tables));
     VW_TRY(upload_units(chain.dtype, &scratch, &units));
     const size_t size = vw_dtype_size(chain.dtype);
     const int most = max_int(1, (int)(CHUNK_BYTES / (size * whole.table_size)));

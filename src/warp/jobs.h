@@ -2,163 +2,48 @@
 #ifndef VW_WARP_JOBS_H
 #define VW_WARP_JOBS_H
 
+#include "warp/point_lanes.h"
 #include "warp/sampling.h"
 #include "warp/solvers.h"
 
-/* `count` adjacent points. Any other lanes repeat one of the item's, and write nothing. */
-typedef struct lanes {
-    const flow_pass *pass;
-    int item, first, count;
-    vector start; /* in the domain's coordinates */
-    place origin;
-} lanes;
+#if GEOMETRY == LINE
+#include "warp/log_determinant.h"
+#endif
 
-#define FOR_LANES(lane, of)                                                                        \
-    for (int lane = 0; lane < (of)->count; lane++) /* NOLINT(*-parentheses) */
-
-VW_INLINE field field_of(const flow_pass *pass, const real *table)
+VW_INLINE void pull_velocity(const field *in, const lanes *own, const region *around, vreal poison)
 {
-    field made;
-    made.table = table;
-    made.dimension = pass->space.dimension;
-    made.holds = pass->space.holds;
-    VW_UNROLL
-    for (int i = 0; i < AXES; i++)
-        made.last_box[i] = (real)(pass->space.boxes[i] - 1);
-    return made;
-}
-
-VW_INLINE int point_of(const lanes *own, int lane)
-{
-    return min_int(own->first + lane, own->pass->points - 1);
-}
-
-VW_INLINE real *element_of(const point_view *view, int item, int point, int axis, int other)
-{
-    return (real *)view->data + item * view->item_stride + point * view->point_stride +
-           (axis - view->first_axis) * view->axis_stride + other * view->other_stride;
-}
-
-/* Zeros for an axis that the view lacks. */
-VW_INLINE vreal load_lanes(const lanes *own, const point_view *view, int axis, int other)
-{
-    vreal values = vreal_of(0);
-    for (int lane = 0; lane < SIMD_LANES && axis >= view->first_axis; lane++)
-        LANE(values, lane) = *element_of(view, own->item, point_of(own, lane), axis, other);
-    return values;
-}
-
-VW_INLINE void store_lanes(const lanes *own, const point_view *view, int axis, int other,
-                           vreal values)
-{
-    if (view->data && axis >= view->first_axis)
-        FOR_LANES (lane, own)
-            *element_of(view, own->item, own->first + lane, axis, other) = LANE(values, lane);
-}
-
-/* A point's index along each axis of the lattice. */
-VW_INLINE void split_point(const field *in, const lattice *grid, int point, int *indices)
-{
-    FOR_AXES (slower) {
-        const bool is_last = slower + 1 == DIMENSION_OF(in);
-        const int index = is_last ? point : point % grid->counts[slower];
-        point = is_last ? 0 : point / grid->counts[slower];
-        FOR_AXES (i) /* so that a GPU can keep the indices in registers */
-            indices[i] = i == grid->order[slower] ? index : indices[i];
-    }
-}
-
-VW_INLINE vector lattice_points(const field *in, const lanes *own)
-{
-    const lattice *grid = &own->pass->grid;
-    vector points;
-    FOR_AXES (i)
-        points.at[i] = vreal_of(0);
-    for (int lane = 0; lane < SIMD_LANES; lane++) {
-        int indices[AXES] = {0};
-        split_point(in, grid, point_of(own, lane), indices);
-        FOR_AXES (i)
-            LANE(points.at[i], lane) =
-                (real)grid->lower[i] + (real)indices[i] * (real)grid->spacing[i];
-    }
-    return points;
-}
-
-VW_INLINE int64_t output_offset(const field *in, const lanes *own, int lane)
-{
-    const image_view *output = &own->pass->image.output;
-    int64_t offset = own->item * output->item_stride;
-    if (!own->pass->output_on_grid)
-        return offset + (own->first + lane) * output->strides[0];
-    int indices[AXES] = {0};
-    split_point(in, &own->pass->grid, own->first + lane, indices);
-    FOR_AXES (i)
-        offset += indices[i] * output->strides[i];
-    return offset;
-}
-
-VW_INLINE void start_lanes(const field *in, const flow_pass *pass, int item, int first, lanes *own)
-{
-    const domain *space = &pass->space;
-    own->pass = pass;
-    own->item = item;
-    own->first = first;
-    own->count = max_int(0, min_int(SIMD_LANES, pass->points - first));
-    if (!pass->from.data)
-        own->start = lattice_points(in, own);
-    place *at = &own->origin;
-    at->confined = vreal_of(space->confines) > 0;
+    const flow_pass *pass = own->pass;
+    vector upstream;
+    vreal size = vreal_of(0);
     FOR_AXES (i) {
-        if (pass->from.data)
-            own->start.at[i] = load_lanes(own, &pass->from, i, 0);
-        const vreal local =
-            (own->start.at[i] - (real)space->lower[i]) * (real)space->boxes_per_unit[i];
-        /* A point on a side may have been rounded off it. */
-        const real slack =
-            OVERSHOOT / 8 *
-            (in->last_box[i] + 1 + (real)fabs(space->lower[i] * space->boxes_per_unit[i]));
-        at->confined &= (local >= -slack) & (local <= in->last_box[i] + 1 + slack);
-        at->box.at[i] = vreal_of(0);
-        at->local.at[i] = local;
+        upstream.at[i] = load_lanes(own, &pass->to_gradient, i, 0) * (real)pass->space.box_size[i];
+        size += magnitude(upstream.at[i]);
     }
-    settle(in, at);
-}
-
-/* As the start plus a shift, so that what does not move keeps its bits. */
-VW_INLINE vector position_of(const field *in, const lanes *own, const place *at)
-{
-    vector position;
+    const vector pulled = times_matrix(in, around, true, &upstream, vreal_of(1));
     FOR_AXES (i) {
-        const vreal shift =
-            at->box.at[i] - own->origin.box.at[i] + (at->local.at[i] - own->origin.local.at[i]);
-        position.at[i] = own->start.at[i] + shift * (real)own->pass->space.box_size[i];
+        const vreal gradient = pulled.at[i] * (real)pass->space.boxes_per_unit[i] + poison;
+        store_lanes(own, &pass->from_gradient, i, 0, pick(size == 0, size, gradient));
     }
-    return position;
-}
-
-VW_INLINE void from_lower_corner(const field *in, const lanes *own, const vector *position,
-                                 int lane, real *one)
-{
-    (void)lane;
-    FOR_AXES (i)
-        one[i] = LANE(position->at[i], lane) - (real)own->pass->space.lower[i];
 }
 
 VW_INLINE void probe(const field *in, const lanes *own)
 {
     const flow_pass *pass = own->pass;
-    vreal poison = vreal_of(0); /* NaN if the point is not finite */
-    FOR_AXES (i)
-        poison += 0 * own->start.at[i];
+    const vreal poison = poison_of(in, &own->start);
+    region around;
+    find_cell(in, &own->origin, &around);
     if (pass->cells.data) {
-        region around;
-        find_cell(in, &own->origin, &around);
         FOR_LANES (lane, own)
             ((int32_t *)pass->cells.data)[(own->first + lane) * pass->cells.point_stride] =
                 LANE(poison, lane) == 0 ? LANE(around.cell, lane) : -1;
         return;
     }
-    const vector velocity = velocity_of(in, &own->origin);
+    find_matrix(in, &around);
+    if (pass->from_gradient.data) {
+        pull_velocity(in, own, &around, poison);
+        return;
+    }
+    const vector velocity = velocity_at(in, &around, &own->origin.local);
     FOR_AXES (i)
         store_lanes(own, &pass->to, i, 0, velocity.at[i] * (real)pass->space.box_size[i] + poison);
 }
@@ -174,7 +59,7 @@ VW_INLINE void move(const field *in, const lanes *own)
         FOR_AXES (i)
             store_lanes(own, &pass->to, i, frame, position.at[i]);
     }
-    if (!pass->image.data.data)
+    if (pass->image.channels == 0)
         return;
     FOR_LANES (lane, own) {
         real one[AXES];
@@ -191,7 +76,7 @@ VW_INLINE vector upstream_of(const field *in, const lanes *own, const place *at)
 {
     const flow_pass *pass = own->pass;
     vector upstream = {0};
-    if (!pass->image.data.data) {
+    if (pass->image.channels == 0) {
         FOR_AXES (i)
             upstream.at[i] = load_lanes(own, &pass->to_gradient, i, 0);
         return upstream;
@@ -205,16 +90,6 @@ VW_INLINE vector upstream_of(const field *in, const lanes *own, const place *at)
             LANE(upstream.at[i], lane) = gradient[i];
     }
     return upstream;
-}
-
-VW_INLINE void raise_bound(const lanes *own, vreal size)
-{
-    int word = 0;
-    FOR_LANES (lane, own)
-        word = max_int(word, high_word(LANE(size, lane)));
-    int *bound = &own->pass->sums.bounds[2 * own->item];
-    if (word > peek_int(bound))
-        raise_to(bound, word);
 }
 
 /* `columns` are the Jacobian's, in boxes by the domain's units. */
@@ -245,6 +120,12 @@ VW_INLINE void pull_back(const field *in, const lanes *own, const place *at, con
 VW_INLINE void differentiate(const field *in, const lanes *own)
 {
     const flow_pass *pass = own->pass;
+#if GEOMETRY == LINE
+    if (pass->log_determinants_gradient.data) {
+        pull_log_determinant(in, own, NULL);
+        return;
+    }
+#endif
     vector columns[AXES];
     FOR_AXES (j) {
         FOR_AXES (i) {
@@ -255,7 +136,7 @@ VW_INLINE void differentiate(const field *in, const lanes *own)
         }
     }
     vreal log_determinant = vreal_of(0);
-    if (pass->continues && pass->log_determinants.data)
+    if (pass->continues)
         log_determinant = load_lanes(own, &pass->log_determinants, 0, 0);
 
     place at = own->origin;
@@ -278,19 +159,34 @@ VW_INLINE void differentiate(const field *in, const lanes *own)
                         columns[j].at[i] * (real)pass->space.box_size[i]);
         }
     }
-    if (pass->to_gradient.data || pass->image.data.data)
+    if (pass->from_gradient.data || pass->image.channels)
         pull_back(in, own, &at, columns);
+}
+
+VW_INLINE real *sums_of_point(const lanes *own, int lane)
+{
+    const flow_pass *pass = own->pass;
+    return (real *)pass->point_sums +
+           ((int64_t)own->item * pass->points + own->first + lane) * pass->table_size;
+}
+
+/* All those of a point whose adjoint is not finite, since a parameter may depend on any few. */
+VW_INLINE void spoil_point_sums(const lanes *own, vreal adjoint_size)
+{
+    FOR_LANES (lane, own) {
+        if (isfinite(LANE(adjoint_size, lane)))
+            continue;
+        for (int i = 0; i < own->pass->table_size; i++)
+            sums_of_point(own, lane)[i] = (real)nan("");
+    }
 }
 
 VW_INLINE void add_point_sums(const field *in, const lanes *own, const walk *path,
                               vreal moments[AXES][AXES + 1])
 {
     const int n = DIMENSION_OF(in);
-    const flow_pass *pass = own->pass;
     FOR_LANES (lane, own) {
-        real *sums = (real *)pass->point_sums +
-                     ((int64_t)own->item * pass->points + own->first + lane) * pass->table_size +
-                     LANE(path->around.cell, lane) * n * (n + 1);
+        real *sums = sums_of_point(own, lane) + LANE(path->around.cell, lane) * n * (n + 1);
         FOR_AXES (i) {
             UNROLL_IF_SMALL
             for (int j = 0; j <= n; j++)
@@ -304,19 +200,21 @@ VW_INLINE void add_point_sums(const field *in, const lanes *own, const walk *pat
 VW_INLINE void accumulate(const field *in, const lanes *own, collector *into)
 {
     const flow_pass *pass = own->pass;
+#if GEOMETRY == LINE
+    if (pass->log_determinants_gradient.data) {
+        pull_log_determinant(in, own, into);
+        return;
+    }
+#endif
     vector adjoint;
     vreal size = vreal_of(0);
     FOR_AXES (i) {
         adjoint.at[i] = load_lanes(own, &pass->from_gradient, i, 0) * (real)pass->space.box_size[i];
         size += magnitude(adjoint.at[i]);
     }
-    vreal time = vreal_of(0);
-    FOR_LANES (lane, own)
-        LANE(time, lane) = LANE(size, lane) > 0;
+    const vreal time = time_where(own, size > 0);
     if (pass->point_sums)
-        FOR_LANES (lane, own) /* a lost point's are NaN */
-            ((real *)pass->point_sums)[((int64_t)own->item * pass->points + own->first + lane) *
-                                       pass->table_size] = 0 * LANE(size, lane);
+        spoil_point_sums(own, size);
     const real limit =
         pass->point_sums ? 0
                          : (real)power_of_two(bound_exponent(&pass->sums, own->item) + GROWTH_BITS);

@@ -66,6 +66,49 @@ void vw_linear_apply_transposed(const vw_linear *map, const double *x, double *y
     }
 }
 
+size_t vw_linear_entries(const vw_linear *map)
+{
+    return map->ends ? start_of(map, map->rows) : (size_t)map->rows * map->columns;
+}
+
+static vw_status transpose_dense(const vw_linear *map, vw_linear *transposed)
+{
+    VW_TRY(vw_linear_dense(map->columns, map->rows, transposed));
+    for (size_t i = 0; i < (size_t)map->rows; i++)
+        for (size_t j = 0; j < (size_t)map->columns; j++)
+            transposed->values[j * map->rows + i] = map->values[i * map->columns + j];
+    return VW_OK;
+}
+
+/* A counting sort by column. */
+static vw_status transpose_sparse(const vw_linear *map, vw_linear *transposed)
+{
+    const size_t entries = vw_linear_entries(map);
+    size_t *next = calloc(map->columns + 1, sizeof *next); /* place in each row; at last, its end */
+    *transposed = (vw_linear){map->columns, map->rows, next,
+                              .indices = calloc(entries + 1, sizeof *map->indices),
+                              .values = calloc(entries + 1, sizeof *map->values)};
+    if (!next || !transposed->indices || !transposed->values)
+        return VW_OUT_OF_MEMORY();
+    for (size_t entry = 0; entry < entries; entry++)
+        next[map->indices[entry] + 1]++;
+    for (int column = 0; column < map->columns; column++)
+        next[column + 1] += next[column];
+    for (int i = 0; i < map->rows; i++) {
+        for (size_t entry = start_of(map, i); entry < map->ends[i]; entry++) {
+            const size_t place = next[map->indices[entry]]++;
+            transposed->indices[place] = i;
+            transposed->values[place] = map->values[entry];
+        }
+    }
+    return VW_OK;
+}
+
+vw_status vw_linear_transpose(const vw_linear *map, vw_linear *transposed)
+{
+    return map->ends ? transpose_sparse(map, transposed) : transpose_dense(map, transposed);
+}
+
 vw_status vw_row_sum_start(vw_row_sum *sum, int columns)
 {
     sum->values = calloc(columns + 1, sizeof *sum->values);

@@ -66,6 +66,12 @@ bool vw_row_sum_has(const vw_row_sum *sum, int column);
 /* Appends those entries to `map`, if that is given, and empties the sum. */
 void vw_row_sum_finish(vw_row_sum *sum, vw_linear *map);
 
+/* How many values it keeps. */
+size_t vw_linear_entries(const vw_linear *map);
+
+/* Dense or sparse, as the map is. */
+vw_status vw_linear_transpose(const vw_linear *map, vw_linear *transposed);
+
 /* product = first second, which is sparse. */
 vw_status vw_linear_multiply(const vw_linear *first, const vw_linear *second, vw_linear *product);
 

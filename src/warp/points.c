@@ -37,6 +37,48 @@ vw_status vw_warp_velocity(const vw_warp *warp, const vw_tensor *points,
     return vw_flow_run(chain.stages->space, chain.dtype, JOB_PROBE, &pass);
 }
 
+/* A velocity is linear in theta, and has the derivative that a point has in a field of zeros. */
+static vw_status pull_velocity_to_theta(const vw_chain *chain, point_view upstream,
+                                        const vw_tensor *theta_gradient)
+{
+    VW_SCRATCH(scratch, chain->context);
+    flow_pass pass = vw_chain_pass(chain, 0);
+    pass.to_gradient = upstream;
+    VW_TRY(vw_flow_set_fields(chain->stages->space, chain->stages->theta, 0, &scratch, &pass));
+    VW_TRY(vw_take_points(&pass, chain->dtype, &scratch, &pass.from_gradient));
+    return vw_chain_pull(chain, 0, &pass, theta_gradient);
+}
+
+static vw_status pull_velocity_to_points(const vw_chain *chain, point_view upstream,
+                                         const vw_tensor *points_gradient)
+{
+    VW_SCRATCH(scratch, chain->context);
+    point_view result;
+    flow_pass pass;
+    VW_TRY(vw_chain_view(chain, points_gradient, "points_gradient", false, &result));
+    VW_TRY(vw_chain_start_pass(chain, 0, &scratch, &pass));
+    pass.to_gradient = upstream;
+    pass.from_gradient = result;
+    return vw_flow_run(chain->stages->space, chain->dtype, JOB_PROBE, &pass);
+}
+
+vw_status vw_warp_velocity_backward(const vw_warp *warp, const vw_tensor *points,
+                                    const vw_tensor *velocities_gradient,
+                                    const vw_tensor *theta_gradient,
+                                    const vw_tensor *points_gradient)
+{
+    vw_chain chain;
+    point_view upstream;
+    VW_TRY(vw_chain_read(warp, __func__, &chain));
+    VW_TRY(vw_chain_read_points(&chain, points));
+    VW_TRY(vw_chain_view(&chain, velocities_gradient, "velocities_gradient", true, &upstream));
+    VW_TRY(vw_chain_check_theta_gradient(&chain, 0, theta_gradient, "theta_gradient"));
+    chain.stages->time = 1;
+    if (points_gradient)
+        VW_TRY(pull_velocity_to_points(&chain, upstream, points_gradient));
+    return theta_gradient ? pull_velocity_to_theta(&chain, upstream, theta_gradient) : VW_OK;
+}
+
 vw_status vw_warp_points(const vw_warp *warp, const vw_tensor *points, const vw_tensor *moved)
 {
     vw_chain chain;
@@ -46,7 +88,7 @@ vw_status vw_warp_points(const vw_warp *warp, const vw_tensor *points, const vw_
     VW_TRY(vw_chain_view(&chain, moved, "moved", true, &end.points));
     if (moved->data && moved->data == points->data && points->rank == 2 && chain.items > 1)
         return VW_FAIL(VW_ERROR_ARGUMENT, "moved overlaps points, which all the items share");
-    return vw_chain_move(&chain, &end);
+    return vw_chain_run(&chain, JOB_MOVE, &end);
 }
 
 vw_status vw_warp_points_backward(const vw_warp *warp, const vw_tensor *points,

@@ -34,6 +34,13 @@
 #define UNROLL_IF_SMALL _Pragma("GCC unroll 1")
 #endif
 
+/* For a function that is large and has several callers. Each CPU solver is compiled six times. */
+#ifdef __CUDACC_RTC__
+#define COMPILED_ONCE VW_INLINE
+#else
+#define COMPILED_ONCE static __attribute__((noinline, unused))
+#endif
+
 /* Needs `in`, a field. */
 #define FOR_AXES(i)                                                                                \
     UNROLL_IF_SMALL                                                                                \
@@ -57,7 +64,6 @@ typedef struct field {
     const real *table;
     int dimension;
     real last_box[AXES];
-    bool holds;
 } field;
 
 typedef struct vector {
@@ -66,14 +72,16 @@ typedef struct vector {
 
 typedef struct place {
     vector box, local;
-    vindex
-        confined; /* it began in a domain that no path leaves, so rounding must not take it out */
+    /* It began in a domain that no path leaves, so rounding must not take it out. */
+    vindex confined;
+    bool may_be_held; /* the domain `holds`, and some lane is not confined */
 } place;
 
 typedef struct region {
     vint32 cell;
     vreal matrix[AXES][AXES + 1];
     /* On an axis along which the point is beyond the domain, it may be held at the side. */
+    bool may_hold;
     vindex held[AXES];
     vector seen; /* the local position that the field sees */
     vector low, high;
@@ -82,9 +90,9 @@ typedef struct region {
 } region;
 
 /* Known to be false where a box is a cell. */
-VW_INLINE bool may_hold(const field *in)
+VW_INLINE bool may_hold(const region *of)
 {
-    return CELLS_PER_BOX > 1 && in->holds;
+    return CELLS_PER_BOX > 1 && of->may_hold;
 }
 
 VW_INLINE vreal clamped(vreal value, vreal low, vreal high)
@@ -94,8 +102,12 @@ VW_INLINE vreal clamped(vreal value, vreal low, vreal high)
 
 VW_INLINE vreal floor_of(vreal value)
 {
+#ifdef __CUDACC_RTC__
+    return floor(value);
+#else
     const vreal whole = widened(truncated(value));
     return whole - pick(whole > value, vreal_of(1), vreal_of(0));
+#endif
 }
 
 /* Moves to the box that the local position has come into, or the nearest. */
@@ -178,20 +190,27 @@ VW_INLINE void load_matrix(const field *in, region *of)
     }
 }
 
+/* The boxes along the domain's sides go on beyond them. */
 VW_INLINE void bound_axis(const field *in, const place *at, int i, region *of)
 {
-    const vreal local = at->local.at[i];
-    const vindex faces_sides = may_hold(in) ? at->confined == 0 : vindex_of(0);
-    const vindex below = faces_sides & (local < -OVERSHOOT / 4);
-    const vindex above = faces_sides & (local > 1 + OVERSHOOT / 4);
-    const vindex has_low = faces_sides | (at->box.at[i] > 0);
-    const vindex has_high = faces_sides | (at->box.at[i] < in->last_box[i]);
+    of->held[i] = vindex_of(0);
+    of->seen.at[i] = at->local.at[i];
+    of->low.at[i] = pick(at->box.at[i] > 0, vreal_of(0), vreal_of(-NO_FACE));
+    of->high.at[i] = pick(at->box.at[i] < in->last_box[i], vreal_of(1), vreal_of(NO_FACE));
+}
+
+/* Or else those sides are faces too, with regions of their own beyond them. */
+VW_INLINE void hold_axis(const place *at, int i, region *of)
+{
+    const vreal zero = vreal_of(0);
+    const vreal one = vreal_of(1);
+    const vindex is_free = at->confined == 0;
+    const vindex below = is_free & (at->local.at[i] < -OVERSHOOT / 4);
+    const vindex above = is_free & (at->local.at[i] > 1 + OVERSHOOT / 4);
     of->held[i] = below | above;
-    of->seen.at[i] = pick(below, vreal_of(0), pick(above, vreal_of(1), local));
-    of->low.at[i] =
-        pick(above, vreal_of(1), pick(has_low & (below == 0), vreal_of(0), vreal_of(-NO_FACE)));
-    of->high.at[i] =
-        pick(below, vreal_of(0), pick(has_high & (above == 0), vreal_of(1), vreal_of(NO_FACE)));
+    of->seen.at[i] = pick(below, zero, pick(above, one, at->local.at[i]));
+    of->low.at[i] = pick(above, one, pick(is_free & (below == 0), zero, of->low.at[i]));
+    of->high.at[i] = pick(below, zero, pick(is_free & (above == 0), one, of->high.at[i]));
 }
 
 /* All but the matrix. Any position gives a cell that exists, NaN included. */
@@ -203,15 +222,20 @@ VW_INLINE void find_cell(const field *in, const place *at, region *of)
         bound_axis(in, at, i, of);
         box = box * (in->last_box[n - 1 - i] + 1) + at->box.at[n - 1 - i];
     }
+    of->may_hold = at->may_be_held;
+    if (may_hold(of)) {
+        FOR_AXES (i)
+            hold_axis(at, i, of);
+    }
     of->cell = truncated(box * (real)CELLS_PER_BOX + choose_cell_in_box(at, of));
 }
 
-VW_INLINE void find_region(const field *in, const place *at, region *of)
+/* The cell's, with the axes on which a point is held folded into the offset. */
+COMPILED_ONCE void find_matrix(const field *in, region *of)
 {
     const int n = DIMENSION_OF(in);
-    find_cell(in, at, of);
     load_matrix(in, of);
-    if (!may_hold(in))
+    if (!may_hold(of))
         return;
     FOR_AXES (i) {
         FOR_AXES (j) {
@@ -219,6 +243,12 @@ VW_INLINE void find_region(const field *in, const place *at, region *of)
             of->matrix[i][j] = pick(of->held[j], vreal_of(0), of->matrix[i][j]);
         }
     }
+}
+
+VW_INLINE void find_region(const field *in, const place *at, region *of)
+{
+    find_cell(in, at, of);
+    find_matrix(in, of);
 }
 
 /* The matrix's linear part, or its transpose, times x and times `scale`. */

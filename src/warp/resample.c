@@ -2,6 +2,7 @@
 #include "core/options.h"
 #include "device/tensor.h"
 #include "warp/chain.h"
+#include "warp/tables.h"
 
 #include <string.h>
 
@@ -110,7 +111,7 @@ vw_status vw_warp_resample(const vw_warp *warp, const vw_tensor *data,
     VW_TRY(read_call(warp, data, options, output, "output", &chain, &end.image));
     if (output->data && output->data == data->data)
         return VW_FAIL(VW_ERROR_ARGUMENT, "output and data overlap; this cannot be done in place");
-    return vw_chain_move(&chain, &end);
+    return vw_chain_run(&chain, JOB_MOVE, &end);
 }
 
 static total_pass over_tensor(const exact_sums *sums, const vw_tensor *tensor, int *rows)
@@ -119,8 +120,8 @@ static total_pass over_tensor(const exact_sums *sums, const vw_tensor *tensor, i
         *sums, .tensor = {tensor->data, tensor->rank, .is_double = tensor->dtype == VW_FLOAT64}};
     *rows = 1;
     for (int axis = 0; axis < tensor->rank; axis++) {
-        *rows *= axis ? pass.row_length : 1;
-        pass.row_length = pass.tensor.shape[axis] = (int)tensor->shape[axis];
+        *rows *= axis ? pass.tensor.shape[axis - 1] : 1;
+        pass.tensor.shape[axis] = (int)tensor->shape[axis];
         pass.tensor.strides[axis] = tensor->strides[axis];
     }
     return pass;
@@ -140,8 +141,6 @@ vw_status vw_warp_resample_backward(const vw_warp *warp, const vw_tensor *data,
         return VW_FAIL(VW_ERROR_ARGUMENT, "with `nearest` there are no gradients");
     if (points_gradient && (!options || !options->points))
         return VW_FAIL(VW_ERROR_ARGUMENT, "points_gradient needs the options' points");
-    if (!end.image.data.data) /* with no channels it may have none, and none is read */
-        end.image.data.data = (char *)&end;
     if (!data_gradient)
         return vw_chain_backward(&chain, &end, theta_gradients, points_gradient);
 
@@ -154,8 +153,8 @@ vw_status vw_warp_resample_backward(const vw_warp *warp, const vw_tensor *data,
                               (int64_t)chain.items * chain.points, 0, sums));
     const total_pass bounding = over_tensor(sums, output_gradient, &rows);
     VW_TRY(vw_each_bound_tensor(chain.context, &bounding, rows,
-                                min_int(BOUND_PARTS, bounding.row_length)));
+                                min_int(BOUND_PARTS, row_length(&bounding.tensor))));
     VW_TRY(vw_chain_backward(&chain, &end, theta_gradients, points_gradient));
     const total_pass total = over_tensor(sums, data_gradient, &rows);
-    return vw_each_total_into_tensor(chain.context, &total, rows, total.row_length);
+    return vw_each_total_into_tensor(chain.context, &total, rows, row_length(&total.tensor));
 }

@@ -38,7 +38,7 @@ VW_INLINE void find_depths(const field *in, const region *of, vector x, real one
     FOR_AXES (i) {
         depths[2 * i] = one ? x.at[i] - of->low.at[i] : x.at[i];
         depths[2 * i + 1] = one ? of->high.at[i] - x.at[i] : -x.at[i];
-        if (may_hold(in))
+        if (may_hold(of))
             x.at[i] = pick(of->held[i], one * of->seen.at[i], x.at[i]);
     }
     find_diagonals(of, &x, one, diagonals);

@@ -43,12 +43,7 @@ VW_INLINE void lose(const field *in, vindex lost, place *at)
 }
 
 /* Without faces, the walk keeps to the matrix of the cell that it starts in. */
-#ifdef __CUDACC_RTC__
-VW_INLINE
-#else
-static __attribute__((noinline)) /* it is large, and has several callers */
-#endif
-bool next_segment(const field *in, bool stop_at_faces, walk *path)
+COMPILED_ONCE bool next_segment(const field *in, bool stop_at_faces, walk *path)
 {
     place *at = path->at;
     const bool started = any_lane(path->moving);

@@ -10,8 +10,8 @@
 #include <voxweld/warp_space.h>
 
 #include "device/buffers.h"
+#include "warp/device_map.h"
 #include "warp/linear.h"
-#include "warp/table_steps.h"
 #include "warp/tier.h"
 
 enum {
@@ -39,7 +39,7 @@ struct vw_warp_space {
     vw_linear to_matrices; /* and to those in the domain's coordinates */
 
     /* The first two on the device, and their transposes, once they have been needed. */
-    padded_map device_maps[2][2];
+    device_map device_maps[2][2];
     vw_buffers buffers;
 
     bool tier_is_forced;

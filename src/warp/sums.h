@@ -107,7 +107,7 @@ typedef struct collector {
     vreal sums[COLLECTED_CELLS][AXES][AXES + 1];
 } collector;
 
-static __attribute__((noinline)) void flush_entry(const field *in, collector *from, int entry)
+COMPILED_ONCE void flush_entry(const field *in, collector *from, int entry)
 {
     const int n = DIMENSION_OF(in);
     for (int i = 0; i < n; i++) {

@@ -4,27 +4,7 @@
 #define VW_WARP_TABLE_STEPS_H
 
 #include "device/step.h"
-
-/* A linear map whose rows are padded with zeros to one length, and stored entry by entry, so that
- * adjacent rows are adjacent in memory. */
-typedef struct padded_map {
-    int rows, length;
-    const int32_t *indices; /* [length, rows]; null if it is dense */
-    const double *values;   /* [length, rows] */
-} padded_map;
-
-/* A vector for each item of a batch, of floats or of doubles. */
-typedef struct vectors {
-    void *data;
-    int64_t item_stride, stride; /* in elements */
-    bool is_double;
-} vectors;
-
-typedef struct apply_pass {
-    padded_map map;
-    vectors from, to;
-    double scale;
-} apply_pass;
+#include "warp/device_map.h"
 
 enum {
     CPU_RUN = 64 /* rows in a part; on a GPU, one */
@@ -87,11 +67,16 @@ typedef struct box_view {
     bool is_double;
 } box_view;
 
+/* A row is one place on all the axes but the last. */
+VW_INLINE int row_length(const box_view *tensor)
+{
+    return tensor->shape[tensor->rank - 1];
+}
+
 typedef struct total_pass {
     exact_sums sums;
     double *totals;  /* [items, size] */
     box_view tensor; /* to bound, or to take the totals of a single item */
-    int row_length;  /* its last axis */
 } total_pass;
 
 VW_DECLARE_SPLIT_STEP(total_sum, total_pass);

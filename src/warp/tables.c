@@ -1,87 +1,71 @@
-/* A space's linear maps on its device. They work in doubles, whatever theta's dtype. */
-#include "device/context.h"
-#include "warp/flow.h"
+#include "warp/tables.h"
+
+#include "device/builtin.h"
 #include "warp/space.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum {
     BASIS,
     TO_LOCAL,
 };
 
-/* Counts each row's entries in `lengths`, and with `padded` also writes them. */
-static void deal_entries(const vw_linear *map, bool transposed, int *lengths,
-                         const padded_map *padded)
+/* `pointer` is the address of a pointer of any type. */
+static vw_status upload_array(vw_buffers *buffers, const void *host, size_t bytes, void *pointer)
 {
-    for (int i = 0; i < map->rows; i++) {
-        const vw_linear_row terms = vw_linear_get(map, i);
-        for (int entry = 0; entry < terms.count; entry++) {
-            const int row = transposed ? vw_column_of(&terms, entry) : i;
-            const int place = lengths[row]++;
-            if (!padded)
-                continue;
-            const size_t at = (size_t)place * padded->rows + row;
-            ((double *)padded->values)[at] = terms.values[entry];
-            if (padded->indices)
-                ((int32_t *)padded->indices)[at] = transposed ? i : vw_column_of(&terms, entry);
-        }
-    }
+    void *memory;
+    VW_TRY(vw_buffers_take(buffers, bytes, &memory));
+    memcpy(pointer, &memory, sizeof memory);
+    return vw_copy(buffers->context, memory, host, bytes);
 }
 
-static vw_status upload(vw_warp_space *space, const padded_map *host, padded_map *device)
+/* `stored` has the entries in the order that the device wants. */
+static vw_status upload(vw_warp_space *space, const vw_linear *stored, device_map *map)
 {
-    vw_context *context = space->info.context;
-    const size_t count = (size_t)host->rows * host->length;
-    VW_SCRATCH(scratch, context);
-    padded_map made = {host->rows, host->length, NULL, NULL};
-    VW_TRY(VW_TAKE(&scratch, count, &made.values));
-    VW_TRY(vw_copy(context, (void *)made.values, host->values, count * sizeof *made.values));
-    if (host->indices) {
-        VW_TRY(VW_TAKE(&scratch, count, &made.indices));
-        VW_TRY(vw_copy(context, (void *)made.indices, host->indices, count * sizeof *made.indices));
+    const size_t entries = vw_linear_entries(stored);
+    VW_SCRATCH(scratch, space->info.context);
+    VW_TRY(upload_array(&scratch, stored->values, entries * sizeof *map->values, &map->values));
+    if (stored->ends) {
+        VW_TRY(upload_array(&scratch, stored->ends, stored->rows * sizeof *map->ends, &map->ends));
+        VW_TRY(
+            upload_array(&scratch, stored->indices, entries * sizeof *map->indices, &map->indices));
     }
-    vw_buffers_move(&scratch, made.values, &space->buffers);
-    vw_buffers_move(&scratch, made.indices, &space->buffers);
-    *device = made;
+    while (scratch.count)
+        vw_buffers_move(&scratch, scratch.held[0].memory, &space->buffers);
     return VW_OK;
 }
 
-static vw_status pad_map(vw_warp_space *space, const vw_linear *map, bool transposed,
-                         padded_map *device)
+static vw_status find_map(vw_warp_space *space, int which, bool transposed, device_map *map)
 {
-    padded_map host = {.rows = transposed ? map->columns : map->rows};
-    int *lengths = calloc(host.rows + 1, sizeof *lengths);
-    if (!lengths)
-        return VW_OUT_OF_MEMORY();
-    deal_entries(map, transposed, lengths, NULL);
-    for (int row = 0; row < host.rows; lengths[row++] = 0)
-        host.length = max_int(host.length, lengths[row]);
-
-    const size_t count = (size_t)host.rows * host.length + 1;
-    double *values = calloc(count, sizeof *values + sizeof *host.indices);
-    vw_status status = values ? VW_OK : VW_OUT_OF_MEMORY();
-    if (values) {
-        host.values = values;
-        host.indices = vw_linear_is_dense(map) ? NULL : (int32_t *)(values + count);
-        deal_entries(map, transposed, lengths, &host);
-        status = upload(space, &host, device);
-    }
-    free(values);
-    free(lengths);
-    return status;
+    *map = space->device_maps[which][transposed];
+    if (map->rows || map->columns) /* every map has the vertices on one side */
+        return VW_OK;
+    const vw_linear *host = which == BASIS ? &space->basis : &space->to_local;
+    map->rows = transposed ? host->columns : host->rows;
+    map->columns = transposed ? host->rows : host->columns;
+    const bool by_columns = transposed != vw_linear_is_dense(host);
+    VW_LINEAR(columns, 0);
+    if (by_columns)
+        VW_TRY(vw_linear_transpose(host, &columns));
+    VW_TRY(upload(space, by_columns ? &columns : host, map));
+    space->device_maps[which][transposed] = *map;
+    return VW_OK;
 }
 
-static vw_status apply(vw_warp_space *space, int which, bool transposed, int items, vectors from,
-                       double scale, vectors to)
+static vw_status apply(vw_context *context, apply_pass pass)
 {
-    vw_context *context = space->info.context;
-    padded_map *map = &space->device_maps[which][transposed];
-    if (!map->values)
-        VW_TRY(pad_map(space, which == BASIS ? &space->basis : &space->to_local, transposed, map));
-    const apply_pass pass = {*map, from, to, scale};
-    return vw_each_apply_map(context, &pass, items,
-                             groups_of(map->rows, vw_on_gpu(context) ? 1 : CPU_RUN));
+    const device_map *map = &pass.map;
+    if (!vw_on_gpu(context))
+        return vw_each_apply_map(context, &pass, pass.items, groups_of(map->rows, CPU_RUN));
+    if (!is_wide(map) || map->rows == 0 || pass.items == 0)
+        return vw_each_apply_map(context, &pass, pass.items, map->rows);
+    const vw_builtin kernel = {
+        .program = "warp/wide_map.cu",
+        .name = "apply_wide_map",
+        .groups = {groups_of(map->rows, WIDE_TILE_ROWS) * groups_of(pass.items, WIDE_TILE_ITEMS)},
+        .threads = {WIDE_TILE_ROWS, WIDE_TILE_ITEMS},
+    };
+    return vw_builtin_launch(context, &kernel, &pass);
 }
 
 static vw_status take_vectors(vw_buffers *scratch, int items, int size, bool is_double,
@@ -92,29 +76,46 @@ static vw_status take_vectors(vw_buffers *scratch, int items, int size, bool is_
         scratch, (size_t)items * size * (is_double ? sizeof(double) : sizeof(float)), &taken->data);
 }
 
-vw_status vw_flow_make_tables(vw_warp_space *space, const vw_tensor *theta, double time,
-                              vw_buffers *scratch, const void **tables)
+vectors vw_vectors_of(const vw_tensor *tensor)
 {
-    const int items = (int)theta->shape[0];
-    const vectors given = {theta->data, theta->strides[0], theta->strides[1],
-                           theta->dtype == VW_FLOAT64};
-    VW_SCRATCH(between, scratch->context);
-    vectors vertices, local;
-    VW_TRY(take_vectors(scratch, items, space->to_local.rows, given.is_double, &local));
-    *tables = local.data;
-    VW_TRY(take_vectors(&between, items, space->basis.rows, true, &vertices));
-    VW_TRY(apply(space, BASIS, false, items, given, 1, vertices));
-    return apply(space, TO_LOCAL, false, items, vertices, time, local);
+    return (vectors){tensor->data, tensor->strides[0], tensor->strides[1],
+                     tensor->dtype == VW_FLOAT64};
 }
 
-vw_status vw_flow_pull_tables(vw_warp_space *space, int items, vectors tables, double time,
-                              vectors theta)
+vw_status vw_tables_recipe(vw_warp_space *space, const vw_tensor *theta, double time,
+                           table_recipe *recipe)
 {
-    VW_SCRATCH(between, space->info.context);
+    recipe->theta = vw_vectors_of(theta);
+    recipe->time = time;
+    VW_TRY(find_map(space, BASIS, false, &recipe->basis));
+    return find_map(space, TO_LOCAL, false, &recipe->to_local);
+}
+
+vw_status vw_tables_make(const table_recipe *recipe, int items, vw_buffers *scratch,
+                         const void **tables)
+{
+    vw_context *context = scratch->context;
+    VW_SCRATCH(between, context);
+    vectors vertices, local;
+    VW_TRY(take_vectors(scratch, items, recipe->to_local.rows, recipe->theta.is_double, &local));
+    *tables = local.data;
+    VW_TRY(take_vectors(&between, items, recipe->basis.rows, true, &vertices));
+    VW_TRY(apply(context, (apply_pass){recipe->basis, recipe->theta, vertices, 1, items}));
+    return apply(context, (apply_pass){recipe->to_local, vertices, local, recipe->time, items});
+}
+
+vw_status vw_tables_pull(vw_warp_space *space, int items, vectors tables, double time,
+                         vectors theta)
+{
+    vw_context *context = space->info.context;
+    device_map to_vertices, to_theta;
+    VW_TRY(find_map(space, TO_LOCAL, true, &to_vertices));
+    VW_TRY(find_map(space, BASIS, true, &to_theta));
+    VW_SCRATCH(between, context);
     vectors vertices;
-    VW_TRY(take_vectors(&between, items, space->basis.rows, true, &vertices));
-    VW_TRY(apply(space, TO_LOCAL, true, items, tables, time, vertices));
-    return apply(space, BASIS, true, items, vertices, 1, theta);
+    VW_TRY(take_vectors(&between, items, to_vertices.rows, true, &vertices));
+    VW_TRY(apply(context, (apply_pass){to_vertices, tables, vertices, time, items}));
+    return apply(context, (apply_pass){to_theta, vertices, theta, 1, items});
 }
 
 vw_status vw_exact_sums_take(vw_buffers *scratch, vw_dtype dtype, int items, int64_t size,
@@ -123,8 +124,8 @@ vw_status vw_exact_sums_take(vw_buffers *scratch, vw_dtype dtype, int items, int
     *sums = (exact_sums){.size = size, .limb_count = dtype == VW_FLOAT64 ? 2 : 1};
     sums->spare_bits = growth_bits + 64 - __builtin_clzll((uint64_t)terms | 1);
     const size_t limbs = (size_t)items * size * sums->limb_count;
-    VW_TRY(VW_TAKE(scratch, limbs + items,
-                   &sums->limbs)); /* an item's bounds are as large as a limb */
+    /* An item's bounds are as large as a limb. */
+    VW_TRY(VW_TAKE(scratch, limbs + items, &sums->limbs));
     sums->bounds = (int *)(sums->limbs + limbs);
     return vw_fill(scratch->context, sums->limbs, 0, (limbs + items) * sizeof *sums->limbs);
 }

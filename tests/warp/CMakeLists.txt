@@ -1,7 +1,7 @@
 add_library(warp_fixtures STATIC calls.c jobs.c reference.c views.c)
 target_link_libraries(warp_fixtures PUBLIC test_support)
 
-foreach(name cases edges flows huge refusals repeatable resample space)
+foreach(name cases edges flows huge refusals repeatable resample slopes space)
   voxweld_test(${name})
   target_link_libraries(test_warp_${name} PRIVATE warp_fixtures)
 endforeach()

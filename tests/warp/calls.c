@@ -105,41 +105,67 @@ matrix resampled(job j, picture p)
     return fetch(output);
 }
 
-static gradients backward(job j, const picture *p, matrix upstream, unsigned wanted)
+/* Those that are wanted, and otherwise null. */
+typedef struct gradient_tensors {
+    const vw_tensor *theta[MAX_LEGS], *points, *data;
+} gradient_tensors;
+
+static gradient_tensors blank_gradients(job j, unsigned wanted)
 {
-    const vw_tensor *theta[MAX_LEGS] = {0}, *points = NULL, *data = NULL;
+    gradient_tensors t = {0};
     for (int i = 0; i < j.legs; i++)
         if (wanted >> i & 1)
-            theta[i] = per_item(j, blank(j.items, j.leg[i].theta.columns));
-    if (wanted & TO_POINTS && (!p || p->at_points))
-        points = per_point(j, blank(j.points.rows, j.n));
-    if (wanted & TO_DATA && p)
-        data = like_data(j, *p, blank(p->data.rows, p->data.columns));
-    const vw_tensor *const *thetas = wanted & TO_THETA ? theta : NULL;
-    if (p)
-        assert_ok(vw_warp_resample_backward(warp_of(j), like_data(j, *p, p->data),
-                                            resampling(j, *p), like_output(j, *p, upstream), data,
-                                            thetas, points));
-    else
-        assert_ok(vw_warp_points_backward(warp_of(j), points_of(j), per_point(j, upstream), thetas,
-                                          points));
+            t.theta[i] = per_item(j, blank(j.items, j.leg[i].theta.columns));
+    if (wanted & TO_POINTS)
+        t.points = per_point(j, blank(j.points.rows, j.n));
+    return t;
+}
+
+static gradients fetch_gradients(const gradient_tensors *t)
+{
     gradients g = {0};
     for (int i = 0; i < MAX_LEGS; i++)
-        if (theta[i])
-            g.theta[i] = fetch(theta[i]);
-    if (points)
-        g.points = fetch(points);
-    if (data)
-        g.data = fetch(data);
+        if (t->theta[i])
+            g.theta[i] = fetch(t->theta[i]);
+    if (t->points)
+        g.points = fetch(t->points);
+    if (t->data)
+        g.data = fetch(t->data);
     return g;
 }
 
 gradients points_backward(job j, matrix upstream, unsigned wanted)
 {
-    return backward(j, NULL, upstream, wanted);
+    const gradient_tensors t = blank_gradients(j, wanted);
+    assert_ok(vw_warp_points_backward(warp_of(j), points_of(j), per_point(j, upstream),
+                                      wanted & TO_THETA ? t.theta : NULL, t.points));
+    return fetch_gradients(&t);
+}
+
+gradients velocity_backward(job j, matrix upstream, unsigned wanted)
+{
+    const gradient_tensors t = blank_gradients(j, wanted);
+    assert_ok(vw_warp_velocity_backward(warp_of(j), points_of(j), per_point(j, upstream),
+                                        t.theta[0], t.points));
+    return fetch_gradients(&t);
+}
+
+gradients log_determinant_backward(job j, matrix upstream, unsigned wanted)
+{
+    const gradient_tensors t = blank_gradients(j, wanted);
+    const vw_tensor *given = VIEW(upstream, j.dtype, j.how, j.items, j.count);
+    assert_ok(
+        vw_warp_log_determinant_backward(warp_of(j), points_of(j), given, t.theta[0], t.points));
+    return fetch_gradients(&t);
 }
 
 gradients resample_backward(job j, picture p, matrix upstream, unsigned wanted)
 {
-    return backward(j, &p, upstream, wanted);
+    gradient_tensors t = blank_gradients(j, p.at_points ? wanted : wanted & ~TO_POINTS);
+    if (wanted & TO_DATA)
+        t.data = like_data(j, p, blank(p.data.rows, p.data.columns));
+    assert_ok(vw_warp_resample_backward(warp_of(j), like_data(j, p, p.data), resampling(j, p),
+                                        like_output(j, p, upstream), t.data,
+                                        wanted & TO_THETA ? t.theta : NULL, t.points));
+    return fetch_gradients(&t);
 }

@@ -29,6 +29,8 @@ enum {
 };
 
 gradients points_backward(job j, matrix upstream, unsigned wanted);
+gradients velocity_backward(job j, matrix upstream, unsigned wanted);
+gradients log_determinant_backward(job j, matrix upstream, unsigned wanted);
 gradients resample_backward(job j, picture p, matrix upstream, unsigned wanted);
 
 #endif

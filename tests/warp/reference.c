@@ -169,25 +169,63 @@ matrix true_points(job j)
     return x;
 }
 
+matrix true_log_determinants(job j)
+{
+    job end = j;
+    end.points = true_points(j);
+    const matrix before = true_velocities(j), after = true_velocities(end);
+    for (int64_t i = 0; i < size_of(after); i++)
+        after.values[i] = log(after.values[i] / before.values[i]);
+    return after;
+}
+
 /* `input` is part of the job. Long steps would feel the kinks, and short ones the rounding. */
-static matrix central_difference(job *j, matrix *input, matrix change)
+static matrix central_difference(matrix (*result)(job), job *j, matrix *input, matrix change)
 {
     const double step = 1e-6;
     const matrix middle = *input;
     *input = add(middle, scaled(change, step));
-    const matrix ahead = true_points(*j);
+    const matrix ahead = result(*j);
     *input = add(middle, scaled(change, -step));
-    return scaled(subtract(ahead, true_points(*j)), 0.5 / step);
+    return scaled(subtract(ahead, result(*j)), 0.5 / step);
 }
 
 matrix slope_by_points(job j, matrix change)
 {
-    return central_difference(&j, &j.points, change);
+    return central_difference(true_points, &j, &j.points, change);
 }
 
 matrix slope_by_theta(job j, int which, matrix change)
 {
-    return central_difference(&j, &j.leg[which].theta, change);
+    return central_difference(true_points, &j, &j.leg[which].theta, change);
+}
+
+matrix true_points_gradient(matrix (*result)(job), job j, matrix upstream)
+{
+    const matrix by_axes = filled(j.n, j.points.rows, 0);
+    for (int axis = 0; axis < j.n; axis++) {
+        job k = j;
+        const matrix slope =
+            central_difference(result, &k, &k.points, rows_of(identity(j.n), axis, 1));
+        for (int64_t i = 0; i < size_of(slope); i++)
+            row_of(by_axes, axis)[i / slope.columns] += slope.values[i] * upstream.values[i];
+    }
+    return transposed(by_axes);
+}
+
+matrix true_theta_gradient(matrix (*result)(job), job j, matrix upstream)
+{
+    const matrix units = identity(j.leg[0].theta.columns);
+    const matrix by_parameters = filled(units.rows, j.items, 0);
+    for (int64_t unit = 0; unit < units.rows; unit++) {
+        job k = j;
+        const matrix slope =
+            central_difference(result, &k, &k.leg[0].theta, rows_of(units, unit, 1));
+        for (int64_t i = 0; i < size_of(slope); i++)
+            row_of(by_parameters, unit)[i / slope.columns / j.count] +=
+                slope.values[i] * upstream.values[i];
+    }
+    return transposed(by_parameters);
 }
 
 /* One of the samples round a point, with its weight and that weight's derivatives. */

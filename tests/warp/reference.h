@@ -23,10 +23,17 @@ void true_flow(field f, vw_solver solver, int steps, double time, double *x);
 matrix true_velocities(job j);
 matrix true_points(job j);
 
+/* For one leg on a line, where the Jacobian is the velocity at the end over that at the start. */
+matrix true_log_determinants(job j);
+
 /* The derivatives of true_points() along a change of the points, or of one leg's theta. They are
  * central differences, good to about 1e-8. */
 matrix slope_by_points(job j, matrix change);
 matrix slope_by_theta(job j, int which, matrix change);
+
+/* Likewise, the whole gradients of the sum of a result times `upstream`, for one leg. */
+matrix true_points_gradient(matrix (*result)(job), job j, matrix upstream);
+matrix true_theta_gradient(matrix (*result)(job), job j, matrix upstream);
 
 typedef struct sampling {
     matrix output;

@@ -60,6 +60,16 @@ static void no_points_or_no_items_give_zero_gradients(void **state)
     }
 }
 
+static void no_channels_give_zero_gradients(void **state)
+{
+    (void)state;
+    const job j = new_job(new_space(AWKWARD[1]), VW_FLOAT32, 2, 5);
+    const picture p = {j.dtype, 2, 0, {3, 3}, .data = filled(0, 9, 0), .at_points = true};
+    const gradients g = resample_backward(j, p, resampled(j, p), TO_ALL);
+    assert_same(g.theta[0], scaled(j.leg[0].theta, 0));
+    assert_same(g.points, scaled(j.points, 0));
+}
+
 static void a_space_with_no_parameters_has_only_the_identity(void **state)
 {
     (void)state;
@@ -152,6 +162,19 @@ static void distant_and_undefined_points_leave_their_neighbours_alone(void **sta
     for_each_awkward(check_wild_points, 2, 37);
 }
 
+static void an_undefined_point_has_no_jacobian_by_any_parameter(void **state)
+{
+    (void)state;
+    const job j = new_job(new_space((recipe){ZERO_BOUNDARY | SCALAR, {2, 3}}), VW_FLOAT32, 1, 2);
+    const int64_t d = j.leg[0].theta.columns;
+    j.points.values[0] = NAN;
+    const vw_tensor *tensor = VIEW(blank(2, 2 * d), j.dtype, ROW_MAJOR, 1, 2, 2, d);
+    assert_ok(vw_warp_theta_jacobian(warp_of(j), points_of(j), tensor));
+    const matrix jacobians = fetch(tensor);
+    for (int64_t i = 0; i < jacobians.columns; i++)
+        assert_true(isnan(row_of(jacobians, 0)[i]) && isfinite(row_of(jacobians, 1)[i]));
+}
+
 static void check_wild_theta(job j)
 {
     static const double SCALES[] = {1e3, 1e6, 1e30, INFINITY, NAN};
@@ -213,16 +236,28 @@ static void gradients_may_be_tiny_or_vast(void **state)
     for_each_awkward(check_scales, 2, 37);
 }
 
+/* The lower corner's velocity goes into every cell, and each other vertex's into a few. */
+static void many_boxes_take_memory_in_proportion(void **state)
+{
+    const job j = new_job(new_space((recipe){UNIT | BOXES, {128, 128}}), VW_FLOAT32, 1, 5);
+    const size_t before = vw_memory_get_stats(*state)->in_use;
+    assert_true(isfinite(largest(points_backward(j, j.points, TO_THETA).theta[0])));
+    assert_below(vw_memory_get_stats(*state)->in_use - before, 10e6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         warp_test(any_number_of_points_will_do),
         warp_test(no_points_or_no_items_give_zero_gradients),
+        warp_test(no_channels_give_zero_gradients),
         warp_test(a_space_with_no_parameters_has_only_the_identity),
         warp_test(points_on_faces_edges_and_corners_are_followed),
         warp_test(distant_and_undefined_points_leave_their_neighbours_alone),
+        warp_test(an_undefined_point_has_no_jacobian_by_any_parameter),
         warp_test(an_absurd_theta_ends_and_leaves_other_items_alone),
         warp_test(gradients_may_be_tiny_or_vast),
+        warp_test(many_boxes_take_memory_in_proportion),
     };
     return run_on_devices(tests);
 }

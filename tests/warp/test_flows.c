@@ -277,6 +277,43 @@ static void chains_compose_warps_of_different_spaces(void **state)
     }
 }
 
+static void the_longest_chain_of_short_times_is_one_warp(void **state)
+{
+    (void)state;
+    enum {
+        LONGEST = 64
+    };
+    const job j = new_job(new_space((recipe){ORTHONORMAL, {6, 6}}), VW_FLOAT64, 2, 9);
+    const matrix upstream = random_matrix(j.points.rows, j.n, VW_FLOAT32);
+    const int64_t d = j.leg[0].theta.columns;
+    vw_warp chain[LONGEST];
+    const vw_tensor *parts[LONGEST];
+    for (int i = 0; i < LONGEST; i++) {
+        chain[i] = i ? chain[0] : *warp_of(j);
+        chain[i].time = j.leg[0].time / LONGEST;
+        chain[i].then = i + 1 < LONGEST ? &chain[i + 1] : NULL;
+        parts[i] = VIEW(blank(j.items, d), j.dtype, ROW_MAJOR, j.items, d);
+    }
+    assert_ok(vw_warp_points_backward(chain, points_of(j), per_point(j, upstream), parts, NULL));
+    matrix sum = filled(j.items, d, 0);
+    for (int i = 0; i < LONGEST; i++)
+        sum = add(sum, fetch(parts[i]));
+    assert_close(sum, points_backward(j, upstream, TO_THETA).theta[0], 1e-7);
+}
+
+/* A GPU takes it in tiles of rows, columns and items, and these sizes fill none of them. */
+static void a_large_dense_basis_serves_any_number_of_items(void **state)
+{
+    (void)state;
+    vw_warp_space *space = new_space((recipe){ZERO_BOUNDARY | ORTHONORMAL, {9, 8}});
+    for (vw_dtype dtype = VW_FLOAT64; dtype >= VW_FLOAT32; dtype--) {
+        job j = new_job(space, dtype, dtype == VW_FLOAT32 ? 1 : 11, 5);
+        j.how = SHUFFLED;
+        assert_points(dtype, moved_by(j), true_points(j));
+        check_derivatives(j);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +328,8 @@ int main(void)
         warp_test(preserving_volume_gives_a_determinant_of_one),
         warp_test(the_last_coordinate_can_be_had_alone),
         warp_test(chains_compose_warps_of_different_spaces),
+        warp_test(the_longest_chain_of_short_times_is_one_warp),
+        warp_test(a_large_dense_basis_serves_any_number_of_items),
     };
     return run_on_devices(tests);
 }

@@ -134,11 +134,31 @@ static void bad_points_and_outputs_are_refused(void **state)
     assert_refused(vw_warp_points_backward(&w, x, FLOATS(3, 4, 2), NULL, y), "moved_gradient");
     assert_refused(vw_warp_points_backward(&w, x, y, &wrong, NULL), "theta_gradients");
     assert_refused(vw_warp_points_backward(&w, x, y, NULL, FLOATS(5, 2)), "points_gradient");
+    assert_refused(vw_warp_velocity_backward(&w, x, x, NULL, y), "velocities_gradient");
+    assert_refused(vw_warp_velocity_backward(&w, x, y, wrong, NULL), "theta_gradient");
+    assert_refused(vw_warp_velocity_backward(&w, x, y, NULL, x), "points_gradient");
+    assert_refused(vw_warp_log_determinant_backward(&w, x, FLOATS(3, 5), NULL, y), "dimension");
     const vw_warp next = w;
     w.then = &next;
+    assert_refused(vw_warp_velocity_backward(&w, x, y, NULL, NULL), "then");
     assert_refused(vw_warp_velocity(&w, x, y), "then");
     assert_refused(vw_warp_trajectory(&w, x, FLOATS(3, 2, 5, 2)), "then");
     assert_refused(vw_warp_theta_jacobian(&w, x, FLOATS(3, 5, 2, D)), "then");
+}
+
+static void bad_gradients_of_log_determinants_are_refused(void **state)
+{
+    (void)state;
+    vw_warp w = vw_warp_of(new_space((recipe){0, {4}}), FLOATS(3, 5));
+    const vw_tensor *x = FLOATS(7, 1), *g = FLOATS(3, 7);
+    assert_ok(vw_warp_log_determinant_backward(&w, x, g, NULL, NULL));
+    assert_refused(vw_warp_log_determinant_backward(&w, x, x, NULL, NULL),
+                   "log_determinants_gradient");
+    assert_refused(vw_warp_log_determinant_backward(&w, x, g, g, NULL), "theta_gradient");
+    assert_refused(vw_warp_log_determinant_backward(&w, x, g, NULL, g), "points_gradient");
+    const vw_warp next = w;
+    w.then = &next;
+    assert_refused(vw_warp_log_determinant_backward(&w, x, g, NULL, NULL), "then");
 }
 
 static void bad_images_are_refused(void **state)
@@ -172,8 +192,11 @@ static void bad_images_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        warp_test(impossible_spaces_are_refused), warp_test(bad_uses_of_a_space_are_refused),
-        warp_test(bad_warps_are_refused),         warp_test(bad_points_and_outputs_are_refused),
+        warp_test(impossible_spaces_are_refused),
+        warp_test(bad_uses_of_a_space_are_refused),
+        warp_test(bad_warps_are_refused),
+        warp_test(bad_points_and_outputs_are_refused),
+        warp_test(bad_gradients_of_log_determinants_are_refused),
         warp_test(bad_images_are_refused),
     };
     return run_on_devices(tests);
