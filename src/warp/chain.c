@@ -110,7 +110,8 @@ vw_status vw_chain_read_points(vw_chain *chain, const vw_tensor *points)
 vw_status vw_chain_view(const vw_chain *chain, const vw_tensor *tensor, const char *name,
                         bool may_be_last, point_view *view)
 {
-    const bool is_last = may_be_last && tensor && tensor->rank == 3 && tensor->shape[2] == 1;
+    VW_TRY(vw_check_given(chain->context, tensor, name));
+    const bool is_last = may_be_last && tensor->rank == 3 && tensor->shape[2] == 1;
     const int axes = is_last ? 1 : chain->dimension;
     VW_TRY(vw_chain_check(chain, tensor, name, 3, (int64_t[]){chain->items, chain->points, axes}));
     *view = (point_view){tensor->data, tensor->strides[0], tensor->strides[1], tensor->strides[2],

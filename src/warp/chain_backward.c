@@ -71,6 +71,7 @@ vw_status vw_chain_pull(const vw_chain *chain, int stage, flow_pass *pass,
                           vw_vectors_of(theta_gradient));
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyser does not see a cleanup */
 vw_status vw_chain_backward(const vw_chain *chain, const vw_chain_end *end,
                             const vw_tensor *const *theta_gradients,
                             const vw_tensor *points_gradient)
@@ -104,3 +105,4 @@ vw_status vw_chain_backward(const vw_chain *chain, const vw_chain_end *end,
     }
     return VW_OK;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -67,12 +67,22 @@ VW_INLINE void store_result(const apply_pass *pass, int item, int row, double pr
                pass->scale * product);
 }
 
+/* So that a GPU's loads run ahead of the sum. */
+#ifdef __CUDACC_RTC__
+#define LOAD_AHEAD _Pragma("unroll 4")
+#else
+#define LOAD_AHEAD
+#endif
+
 /* These two are of one row with one item's vector. */
 VW_INLINE double sparse_row_product(const device_map *map, int row, const vectors *from, int item)
 {
+    const size_t first = row ? map->ends[row - 1] : 0;
+    const int count = (int)(map->ends[row] - first);
     double sum = 0;
-    for (size_t entry = row ? map->ends[row - 1] : 0; entry < map->ends[row]; entry++)
-        sum += map->values[entry] * load_component(from, item, map->indices[entry]);
+    LOAD_AHEAD
+    for (int i = 0; i < count; i++)
+        sum += map->values[first + i] * load_component(from, item, map->indices[first + i]);
     return sum;
 }
 
@@ -81,9 +91,7 @@ VW_INLINE double row_product(const device_map *map, int row, const vectors *from
     if (map->ends)
         return sparse_row_product(map, row, from, item);
     double sum = 0;
-#ifdef __CUDACC_RTC__
-#pragma unroll 8 /* so that loads run ahead */
-#endif
+    LOAD_AHEAD
     for (int column = 0; column < map->columns; column++)
         sum += map->values[(int64_t)column * map->rows + row] * load_component(from, item, column);
     return sum;

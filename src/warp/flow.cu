@@ -2,12 +2,13 @@
  * a warp keep in step, as a CPU's lanes do. */
 #include "warp/jobs.h"
 
-/* Those that the block has of: its own sums, the velocities at the vertices, and the table. */
+/* The block's own sums, the velocities at the vertices and the table, or those of them that it has.
+ */
 extern __shared__ __align__(16) uint64_t shared[];
 
 typedef struct block_range {
     int item;
-    int first, end; /* a whole number of rounds of the block */
+    int first, end; /* of its points */
 } block_range;
 
 VW_INLINE block_range range_of_block(const flow_pass *pass)

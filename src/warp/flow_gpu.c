@@ -10,7 +10,9 @@ enum {
     BLOCKS_PER_MULTIPROCESSOR = 32,
     MAX_BLOCK_POINTS = 4096,
     MAX_SHARED_BYTES = 48 << 10,
-    VALUES_PER_POINT = 4, /* of a table, that are worth copying to shared memory */
+    /* Of a table: how many are worth copying to shared memory, and worth summing there. */
+    COPIED_VALUES_PER_POINT = 4,
+    SUMMED_VALUES_PER_POINT = 16,
 
     /* The multiplications that take one thread block, and all those of a multiprocessor, about as
      * long as launching the two maps would. */
@@ -61,13 +63,14 @@ static vw_tier choose_tier(const vw_warp_space *space, vw_dtype dtype, flow_job 
 {
     if (!pass->tables && !pass->makes_table)
         return VW_TIER_GLOBAL;
-    const bool pays =
-        pass->table_size <= VALUES_PER_POINT * min_int(pass->block_points, pass->points);
+    const bool sums = job == JOB_ACCUMULATE && !pass->point_sums;
+    const int per_point = sums ? SUMMED_VALUES_PER_POINT : COPIED_VALUES_PER_POINT;
+    const bool pays = pass->table_size <= per_point * min_int(pass->block_points, pass->points);
     vw_tier tier = space->tier_is_forced ? space->forced_tier
                    : pays                ? VW_TIER_TABLES
                    : pass->makes_table   ? VW_TIER_MATRICES
                                          : VW_TIER_GLOBAL;
-    if (tier == VW_TIER_TABLES && (job != JOB_ACCUMULATE || pass->point_sums))
+    if (tier == VW_TIER_TABLES && !sums)
         tier = VW_TIER_MATRICES;
     while (shared_bytes_of(pass, dtype, tier) > MAX_SHARED_BYTES)
         tier--;

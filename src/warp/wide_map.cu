@@ -6,6 +6,7 @@
 enum {
     WARPS = WIDE_TILE_ITEMS,
     THREADS = WARPS * WARP_SIZE,
+    RESIDENT_BLOCKS = 3, /* to hide the loads; with more, registers spill */
 };
 
 static_assert(WIDE_TILE_ROWS == WARP_SIZE, "a lane has a row");
@@ -21,10 +22,6 @@ VW_INLINE void add_columns(const apply_pass *pass, int row, int first_item, int 
     const device_map *map = &pass->map;
     const int lane = threadIdx.x;
     const int count = map->columns - first;
-    double values[WARP_SIZE];
-    VW_UNROLL
-    for (int k = 0; k < WARP_SIZE; k++)
-        values[k] = k < count ? map->values[(int64_t)(first + k) * map->rows + row] : 0;
     VW_UNROLL
     for (int i = 0; i < WIDE_TILE_ITEMS; i++) {
         const int item = min_int(first_item + i, pass->items - 1);
@@ -32,16 +29,18 @@ VW_INLINE void add_columns(const apply_pass *pass, int row, int first_item, int 
     }
     __syncwarp();
 
+    const double *column = map->values + (int64_t)first * map->rows + row;
     VW_UNROLL
-    for (int k = 0; k < WARP_SIZE; k++) {
+    for (int k = 0; k < WARP_SIZE; k++, column += map->rows) {
+        const double value = k < count ? *column : 0;
         VW_UNROLL
         for (int i = 0; i < WIDE_TILE_ITEMS; i++)
-            sums[i] += values[k] * components[i][k];
+            sums[i] += value * components[i][k];
     }
     __syncwarp();
 }
 
-VW_KERNEL(THREADS) apply_wide_map(VW_ARGUMENT apply_pass pass)
+VW_RESIDENT_KERNEL(THREADS, RESIDENT_BLOCKS) apply_wide_map(VW_ARGUMENT apply_pass pass)
 {
     __shared__ __align__(16) warp_tile tiles[WARPS];
     const int lane = threadIdx.x;
