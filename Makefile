@@ -2,7 +2,7 @@
 #   make         builds build/voxweld, and installs nothing
 #   make demo    simulates a room, fuses it, and prints accuracy and speed
 #   make test    runs the quick tests
-#   make bench   times the device runtime, warps, fusion and sparse convolution beside their peers
+#   make bench   times the device runtime, fusion, sparse convolution and warps beside their peers
 #   make deps    installs the packages that a fresh Debian or Ubuntu lacks
 #   make nvrtc   fetches NVIDIA's run-time compiler into build/, where the command finds it
 
@@ -46,8 +46,6 @@ nvrtc:
 # Without the peer, for want of a network or of a wheel, our own figures are still printed.
 bench: tests-build
 	build/bench/bench_device
-	build/bench/bench_warp cuda
-	build/bench/bench_warp cpu 1
 	@test -f build/room/depth.txt || build/voxweld simulate -o build/room
 	@build/peers/bin/python -c 'import open3d' 2>/dev/null || { \
 	    echo 'Fetching open3d-cpu into build/peers'; \
@@ -59,6 +57,11 @@ bench: tests-build
 	    echo 'Fetching spconv and PyTorch into build/peers'; \
 	    build/peers/bin/pip install --quiet spconv threadpoolctl torch; } || echo 'Going on without spconv.'
 	PATH="build/peers/bin:$$PATH" python3 bench/sparse.py "$(CLOUDS)"
+	@build/peers/bin/python -c 'import difw, libcpab' 2>/dev/null || { \
+	    echo 'Fetching difw, libcpab and PyTorch into build/peers'; \
+	    scripts/install-packages g++ python3-dev; \
+	    build/peers/bin/pip install --quiet difw libcpab; } || echo 'Going on without difw and libcpab.'
+	PATH="$(CURDIR)/build/peers/bin:$$PATH" python3 bench/warp.py
 
 clean:
 	rm -rf build build-*

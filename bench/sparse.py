@@ -2,13 +2,11 @@
 
 import argparse
 import importlib.util
-import json
 import statistics
-import subprocess
-import time
-from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
+
+from common import Row, Times, columns, milliseconds, run_voxweld
 
 # FlexGEMM's best kernel for each row, in ms on an H100 80GB HBM3, float16: forward, input gradient
 # and weight gradient, by voxels and channels.
@@ -49,29 +47,6 @@ MINKOWSKI_GFLOPS = 89
 
 # The CPU's workloads, as in bench/sparse.c: file, floats to a point, and voxel size.
 CLOUDS = {"indoor": ("3dmatch_cloud_bin_0.ply", 3, 0.02), "LiDAR": ("kitti_000000.bin", 4, 0.05)}
-
-Row = dict[str, Any]
-Times = tuple[float, ...]
-
-
-def run_voxweld(program: Path, clouds: Path, device: str, choice: str) -> list[Row]:
-    """Returns the lines of bench/sparse.c, or none if it could not run."""
-    command = [str(program), str(clouds), device, choice]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        print(f"Sparse convolution: not on {device}: {result.stderr.strip()}")
-        return []
-    return [json.loads(line) for line in result.stdout.splitlines()]
-
-
-def milliseconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The median, after a call to warm up."""
-    times = []
-    for _ in range(1 + repeats):
-        start = time.perf_counter()
-        work()
-        times.append(1e3 * (time.perf_counter() - start))
-    return statistics.median(times[1:])
 
 
 def sgemm_gflops() -> float:
@@ -119,10 +94,6 @@ def run_spconv(clouds: Path, row: Row, threads: int) -> Times:
         milliseconds(lambda: spconv.ops.indice_conv(*forward, subm=True, algo=native)),
         milliseconds(lambda: spconv.ops.indice_conv_backward(*backward, subm=True, algo=native)),
     )
-
-
-def columns(values: Iterable[float], digits: int) -> str:
-    return "".join(f"{value:9.{digits}f}" for value in values)
 
 
 def print_ratios(label: str, theirs: list[Times], ours: list[Times], scale: float = 1) -> None:
@@ -190,11 +161,12 @@ def main() -> None:
     if not arguments.clouds.is_dir():
         print("Sparse convolution: no clouds; see docs/performance.md")
         return
-    if rows := run_voxweld(arguments.program, arguments.clouds, "cuda", "float16"):
+    command = arguments.program, arguments.clouds
+    if rows := run_voxweld("Sparse convolution: not on cuda", *command, "cuda", "float16"):
         report_gpu(rows)
     first: list[Times] = []
     for threads in arguments.threads:
-        if rows := run_voxweld(arguments.program, arguments.clouds, "cpu", str(threads)):
+        if rows := run_voxweld("Sparse convolution: not on cpu", *command, "cpu", str(threads)):
             ours = report_cpu(rows, arguments.clouds, threads)
             if first:
                 print_ratios(f"times as fast as with {arguments.threads[0]}", first, ours)

@@ -1,4 +1,5 @@
-/* Times warps on libcpab's and difw's workloads, and prints them beside those peers' figures.
+/* Times warps on libcpab's and difw's workloads, and the building of spaces. Prints a line of JSON
+ * for each, which warp.py sets beside those peers.
  *
  *     bench_warp cpu|cuda [THREADS] */
 #include "common.h"
@@ -16,20 +17,18 @@ enum {
 
 /* A zero boundary, standard normal theta, and one uniform grid of float32 for the batch. */
 typedef struct workload {
-    const char *name, *peer;
+    const char *peer;
     int dimension, boxes;
     vw_basis basis;
     int items, side;
-    double peer_gpu[2]; /* forward and backward: its kernels alone on an H100, in ms */
-    double peer_cpu[2]; /* on one core of an AMD EPYC, in microseconds a point; or zeros */
 } workload;
 
 static const workload WORKLOADS[] = {
-    {"1D, 30 cells", "difw", 1, 30, VW_BASIS_DIFW_RREF, 256, 1024, {0.018, 0.58}, {0.117, 0.85}},
-    {"1D, 30 cells", "libcpab", 1, 30, VW_BASIS_ORTHONORMAL, 256, 1024, {0.029, 1.16}, {0.98, 60}},
-    {"2D, 4 x 4", "libcpab", 2, 4, VW_BASIS_ORTHONORMAL, 64, 256, {2.04, 200}, {2.04, 298}},
-    {"2D, 16 x 16", "libcpab", 2, 16, VW_BASIS_ORTHONORMAL, 64, 256, {1.98, 3271}, {0}},
-    {"3D, 3 x 3 x 3", "libcpab", 3, 3, VW_BASIS_ORTHONORMAL, 4, 64, {0.97, 133}, {2.49, 560}},
+    {"difw", 1, 30, VW_BASIS_DIFW_RREF, 256, 1024},
+    {"libcpab", 1, 30, VW_BASIS_ORTHONORMAL, 256, 1024},
+    {"libcpab", 2, 4, VW_BASIS_ORTHONORMAL, 64, 256},
+    {"libcpab", 2, 16, VW_BASIS_ORTHONORMAL, 64, 256},
+    {"libcpab", 3, 3, VW_BASIS_ORTHONORMAL, 4, 64},
 };
 
 typedef struct bench {
@@ -121,16 +120,12 @@ static void run_workload(bench *on, const workload *load)
     check(vw_tensor_create(on->context, VW_FLOAT32, 3, shape, NULL, &on->moved));
     on->warp = vw_warp_of(space, &on->theta);
 
-    const double unit = is_gpu(on) ? 1e3 : 1e6 / (double)(shape[0] * shape[1]);
-    const double *peer = is_gpu(on) ? load->peer_gpu : load->peer_cpu;
-    const double first = unit * seconds(on, forward);
-    const double second = unit * seconds(on, backward);
-    printf("  %-14s %3d x %6lld points %9.4f %9.4f", load->name, load->items, (long long)shape[1],
-           first, second);
-    if (peer[0] > 0)
-        printf("   %5.1f and %6.1f times as fast as %s's figures", peer[0] / first,
-               peer[1] / second, load->peer);
-    putchar('\n');
+    const double first = seconds(on, forward);
+    const double second = seconds(on, backward);
+    printf("{\"device\": \"%s\", \"peer\": \"%s\", \"dimension\": %d, \"boxes\": %d, "
+           "\"items\": %d, \"side\": %d, \"passes\": [%.6g, %.6g]}\n",
+           vw_context_description(on->context), load->peer, load->dimension, load->boxes,
+           load->items, load->side, 1e3 * first, 1e3 * second);
     const vw_tensor *all[] = {&on->theta, &on->theta_gradient, &on->points, &on->moved};
     for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
         check(vw_free(on->context, all[i]->data));
@@ -141,8 +136,8 @@ static void time_space(vw_context *context, int dimension, int boxes, vw_basis b
 {
     const double start = vw_seconds();
     vw_warp_space *space = make_space(context, dimension, boxes, basis);
-    printf("  building %dD, %d boxes a side, %s: %.3f s\n", dimension, boxes,
-           basis == VW_BASIS_VERTICES ? "vertices" : "orthonormal", vw_seconds() - start);
+    printf("{\"dimension\": %d, \"boxes\": %d, \"basis\": \"%s\", \"seconds\": %.6g}\n", dimension,
+           boxes, basis == VW_BASIS_VERTICES ? "vertices" : "orthonormal", vw_seconds() - start);
     vw_warp_space_destroy(&space);
 }
 
@@ -152,14 +147,9 @@ int main(int argc, char **argv)
     options.device = argc > 1 ? argv[1] : NULL;
     options.threads = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 1;
     bench on;
-    if (vw_context_open(&options, &on.context) != VW_OK) {
-        printf("Warps: %s\n", vw_last_error());
-        return 0;
-    }
+    check(vw_context_open(&options, &on.context));
     check(vw_event_create(on.context, &on.start));
     check(vw_event_create(on.context, &on.end));
-    printf("Warps on %s, forward and backward, in %s\n", vw_context_description(on.context),
-           is_gpu(&on) ? "ms" : "microseconds a point");
     for (size_t i = 0; i < sizeof WORKLOADS / sizeof *WORKLOADS; i++)
         run_workload(&on, &WORKLOADS[i]);
 
