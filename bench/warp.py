@@ -48,7 +48,8 @@ def build_difw() -> Any:
     def load_plainly(name: str, sources: list[str], **options: Any) -> Any:
         if options.get("with_cuda") and not torch.cuda.is_available():
             raise RuntimeError("there is no GPU")
-        return load(name, sources, extra_cflags=["-O3"])
+        flags = ["-O3", "-include", "stdint.h"]  # it counts on a header that g++ 13 leaves out
+        return load(name, sources, extra_cflags=flags, extra_cuda_cflags=flags)
 
     with mock.patch.object(cpp_extension, "load", load_plainly):
         return importlib.import_module("difw.backend.pytorch.transformer")

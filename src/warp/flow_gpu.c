@@ -10,9 +10,10 @@ enum {
     BLOCKS_PER_MULTIPROCESSOR = 32,
     MAX_BLOCK_POINTS = 4096,
     MAX_SHARED_BYTES = 48 << 10,
-    /* Of a table: how many are worth copying to shared memory, and worth summing there. */
+    /* How many of a table's values are worth copying to shared memory, and how many cells' sums are
+     * worth keeping there. */
     COPIED_VALUES_PER_POINT = 4,
-    SUMMED_VALUES_PER_POINT = 16,
+    SUMMED_CELLS_PER_POINT = 2,
 
     /* The multiplications that take one thread block, and all those of a multiprocessor, about as
      * long as launching the two maps would. */
@@ -64,8 +65,9 @@ static vw_tier choose_tier(const vw_warp_space *space, vw_dtype dtype, flow_job 
     if (!pass->tables && !pass->makes_table)
         return VW_TIER_GLOBAL;
     const bool sums = job == JOB_ACCUMULATE && !pass->point_sums;
-    const int per_point = sums ? SUMMED_VALUES_PER_POINT : COPIED_VALUES_PER_POINT;
-    const bool pays = pass->table_size <= per_point * min_int(pass->block_points, pass->points);
+    const int points = min_int(pass->block_points, pass->points);
+    const bool pays = sums ? space->info.cells <= SUMMED_CELLS_PER_POINT * points
+                           : pass->table_size <= COPIED_VALUES_PER_POINT * points;
     vw_tier tier = space->tier_is_forced ? space->forced_tier
                    : pays                ? VW_TIER_TABLES
                    : pass->makes_table   ? VW_TIER_MATRICES
