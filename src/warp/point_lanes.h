@@ -103,8 +103,7 @@ VW_INLINE int64_t output_offset(const field *in, const lanes *own, int lane)
     return offset;
 }
 
-COMPILED_ONCE void start_lanes(const field *in, const flow_pass *pass, int item, int first,
-                               lanes *own)
+VW_INLINE void start_lanes(const field *in, const flow_pass *pass, int item, int first, lanes *own)
 {
     const domain *space = &pass->space;
     own->pass = pass;

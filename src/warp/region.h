@@ -231,7 +231,7 @@ VW_INLINE void find_cell(const field *in, const place *at, region *of)
 }
 
 /* The cell's, with the axes on which a point is held folded into the offset. */
-COMPILED_ONCE void find_matrix(const field *in, region *of)
+VW_INLINE void find_matrix(const field *in, region *of)
 {
     const int n = DIMENSION_OF(in);
     load_matrix(in, of);
