@@ -1,8 +1,11 @@
-"""Warps' speed beside difw and libcpab in the same run, and beside those peers' figures."""
+"""Warps' speed beside difw and libcpab in the same run, and beside those peers' figures.
+
+The packages on PyPI run on the CPU alone: difw's CUDA source does not compile, and libcpab comes
+without its compiled solvers, so it falls back on plain PyTorch.
+"""
 
 import argparse
 import contextlib
-import functools
 import importlib
 import importlib.util
 import io
@@ -37,69 +40,58 @@ LIBCPAB_MOST_BOXES = 64  # it takes minutes to find the basis of 16 x 16
 LIBCPAB_MOST_POINTS = 1 << 18  # PyTorch keeps every step of each for the backward pass
 
 
-@functools.cache
-def build_difw() -> Any:
-    """Returns its module of solvers. Its own fast-math flags give wrong results under g++ 12."""
-    import torch
+def compiles_difw() -> bool:
+    """It builds its solver on import, with fast-math flags that give wrong results under g++ 12."""
     from torch.utils import cpp_extension
 
     load = cpp_extension.load
 
-    def load_plainly(name: str, sources: list[str], **options: Any) -> Any:
-        if options.get("with_cuda") and not torch.cuda.is_available():
-            raise RuntimeError("there is no GPU")
-        flags = ["-O3", "-include", "stdint.h"]  # it counts on a header that g++ 13 leaves out
-        return load(name, sources, extra_cflags=flags, extra_cuda_cflags=flags)
+    def load_plainly(name: str, sources: list[str], with_cuda: bool = False, **_: Any) -> Any:
+        if with_cuda:
+            raise RuntimeError("only the CPU's solver is wanted")
+        # It also counts on a header that g++ 13 leaves out.
+        return load(name, sources, extra_cflags=["-O3", "-include", "stdint.h"])
 
     with mock.patch.object(cpp_extension, "load", load_plainly):
-        return importlib.import_module("difw.backend.pytorch.transformer")
+        return bool(importlib.import_module("difw.backend.pytorch.transformer")._cpu_success)
 
 
 def time_peer(space: Any, grid: Any, items: int) -> Times:
-    """Returns whole calls from PyTorch, forward and backward, in ms for each item."""
+    """Returns whole calls from PyTorch, forward and backward, in microseconds a point."""
     import torch
 
-    theta = torch.randn(items, space.params.d, device=grid.device, requires_grad=True)
+    theta = torch.randn(items, space.params.d, requires_grad=True)
     moved = space.transform_grid(grid, theta)
     upstream = moved.detach()
-
-    def wait(result: object) -> None:
-        if grid.is_cuda:
-            torch.cuda.synchronize()
-
     with torch.no_grad():
-        forward = milliseconds(lambda: wait(space.transform_grid(grid, theta)))
-    backward = milliseconds(
-        lambda: wait(torch.autograd.grad(moved, theta, upstream, retain_graph=True))
-    )
-    return forward / items, backward / items
+        forward = milliseconds(lambda: space.transform_grid(grid, theta))
+    backward = milliseconds(lambda: torch.autograd.grad(moved, theta, upstream, retain_graph=True))
+    return tuple(1e3 * each / (items * grid.shape[-1]) for each in (forward, backward))
 
 
-def run_difw(row: Row, device: str) -> Times | None:
+def run_difw(row: Row) -> Times | None:
     import difw
 
-    kind = "gpu" if device == "cuda" else "cpu"
-    if not getattr(build_difw(), f"_{kind}_success"):
-        print(f"difw's solver does not compile for {device}", file=sys.stderr)
+    if not compiles_difw():
+        print("difw's solver does not compile here", file=sys.stderr)
         return None
-    space = difw.Cpab(row["boxes"], "pytorch", kind)
+    space = difw.Cpab(row["boxes"], "pytorch")
     return time_peer(space, space.uniform_meshgrid(row["side"]), row["items"])
 
 
-def run_libcpab(row: Row, device: str) -> Times | None:
-    """PyPI's package lacks the compiled solver, so this is the one in plain PyTorch."""
+def run_libcpab(row: Row) -> Times | None:
     import libcpab
 
     n = row["dimension"]
-    if device != "cpu" or row["boxes"] ** n > LIBCPAB_MOST_BOXES:
+    if row["boxes"] ** n > LIBCPAB_MOST_BOXES:
         return None
     space = libcpab.Cpab([row["boxes"]] * n)
     items = min(row["items"], LIBCPAB_MOST_POINTS // row["side"] ** n)
     return time_peer(space, space.uniform_meshgrid([row["side"]] * n), items)
 
 
-def run_peer(row: Row, device: str) -> Times | None:
-    """Returns ms for the row's whole batch, or None if the peer cannot run it here."""
+def run_peer(row: Row) -> Times | None:
+    """Returns None if the peer cannot run the row's workload here."""
     if not importlib.util.find_spec(row["peer"]):
         return None
     import torch
@@ -108,8 +100,7 @@ def run_peer(row: Row, device: str) -> Times | None:
     torch.manual_seed(1)
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        times = (run_difw if row["peer"] == "difw" else run_libcpab)(row, device)
-    return times and tuple(row["items"] * each for each in times)
+        return run_difw(row) if row["peer"] == "difw" else run_libcpab(row)
 
 
 def beside(theirs: Times | None, ours: Times) -> str:
@@ -122,15 +113,14 @@ def beside(theirs: Times | None, ours: Times) -> str:
 def report_passes(rows: list[Row], device: str) -> None:
     unit = "ms" if device == "cuda" else "microseconds a point"
     print(f"Warps on {rows[0]['device']}, in {unit}: forward and backward; the peer's figures,")
-    print("and how many times as fast we are; the same for the peer from PyPI, in this run")
+    print("and how many times as fast we are; on a CPU, the same for the peer in this run")
     for row in rows:
         n, peer = row["dimension"], row["peer"]
         scale = 1 if device == "cuda" else 1e3 / (row["items"] * row["side"] ** n)
         ours = tuple(scale * each for each in row["passes"])
-        measured = run_peer(row, device)
         line = f"  {n}D, {row['boxes']:2} boxes a side, {peer:<8}" + columns(ours, 3)
         line += beside(FIGURES[device].get((peer, n, row["boxes"])), ours)
-        line += beside(measured and tuple(scale * each for each in measured), ours)
+        line += beside(run_peer(row) if device == "cpu" else None, ours)
         print(line.rstrip(" |"), flush=True)
 
 
