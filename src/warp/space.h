@@ -10,8 +10,8 @@
 #include <voxweld/warp_space.h>
 
 #include "device/buffers.h"
+#include "warp/device_map.h"
 #include "warp/linear.h"
-#include "warp/table_steps.h"
 #include "warp/tier.h"
 
 enum {
@@ -39,7 +39,7 @@ struct vw_warp_space {
     vw_linear to_matrices; /* and to those in the domain's coordinates */
 
     /* The first two on the device, and their transposes, once they have been needed. */
-    padded_map device_maps[2][2];
+    device_map device_maps[2][2];
     vw_buffers buffers;
 
     bool tier_is_forced;
@@ -71,5 +71,7 @@ vw_status vw_choose_basis(vw_warp_space *space, const vw_warp_space_options *opt
 
 /* Exact for continuous fields, and otherwise a guess. */
 void vw_guess_vertices(const vw_warp_space *space, const double *matrices, double *vertices);
+
+vw_status vw_check_field_count(int64_t count);
 
 #endif
