@@ -26,7 +26,7 @@ int main(void)
 {
     double doses[COUNT], responses[COUNT];
     for (int i = 0; i < COUNT; i++) {
-        const double noise = 10 * sin(i * i); /* as good as random */
+        const double noise = 5 * sin(i * i); /* as good as random */
         doses[i] = 10.0 * i / COUNT;
         responses[i] = true_response(doses[i]) + noise;
     }

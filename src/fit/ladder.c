@@ -25,6 +25,9 @@ enum {
 
 static const vw_roughness SMOOTH = {.stretch = 500, .bend = 30};
 
+/* Where contrasts are unlike, so are the strengths of edges, and fainter ones count in full. */
+static const double UNLIKE_EDGE = 0.4;
+
 /* Two sections through an organ have shapes in common, but no fine detail. So a resolution at which
  * the correlation falls below this share of the last one's is of no use. */
 static const double NO_COMMON_DETAIL = 0.33;
@@ -40,6 +43,7 @@ typedef struct ladder {
     const level_rules *rules;
     vw_flows *flows;
     int finest_boxes;
+    double edge;
     double finest_resolution;
     double resolution, correlation; /* of the latest level */
     bool is_doubted;                /* the field, when it last met finer pictures */
@@ -62,7 +66,7 @@ static void release_level(level *self)
 static vw_status compare(void *user, const vw_trial *trial, const vw_motion *motion)
 {
     const level *self = user;
-    return vw_compare_moved(&self->comparison, &self->map, motion, trial->energies);
+    return vw_compare_moved(&self->comparison, self->map, motion, trial->energies);
 }
 
 static int points_for(const ladder *self, int boxes)
@@ -78,7 +82,7 @@ static vw_status start_level(const ladder *self, int boxes, level *made)
 {
     const int wanted = max_int(boxes * self->rules->box_samples, self->rules->least_resolution);
     made->resolution = fmin(wanted, self->finest_resolution);
-    const vw_comparison_plan plan = {made->resolution, points_for(self, boxes), true};
+    const vw_comparison_plan plan = {made->resolution, points_for(self, boxes), true, self->edge};
     VW_TRY(vw_comparison_start(self->pair, &plan, &made->comparison));
     made->map = vw_overlay_map(&self->pair->affine, &self->pair->affine);
     made->term = (vw_data_term){
@@ -136,7 +140,7 @@ static vw_status climb(ladder *self, int boxes)
 
 /* Where most edges go from dark to light alike in both pictures, or most oppositely, their signs
  * tell much more than their directions alone. */
-static vw_status choose_polarity(const ladder *self, vw_picture_pair *pair)
+static vw_status choose_polarity(ladder *self, vw_picture_pair *pair)
 {
     double lowest = INFINITY;
     int best = 0;
@@ -149,6 +153,7 @@ static vw_status choose_polarity(const ladder *self, vw_picture_pair *pair)
         lowest = fmin(lowest, energy);
     }
     pair->polarity = best;
+    self->edge = best ? 1 : UNLIKE_EDGE;
     return VW_OK;
 }
 
@@ -158,7 +163,7 @@ vw_status vw_climb_ladder(vw_picture_pair *pair, vw_flows *flows)
     const int n = pair->affine.dimension;
     const double native =
         fmin(pair->fixed->resolution, pair->moving->resolution * vw_pair_scale(pair));
-    ladder self = {pair, &RULES[n - 2], flows, .finest_resolution = native};
+    ladder self = {pair, &RULES[n - 2], flows, .edge = 1, .finest_resolution = native};
     flows->roughness = SMOOTH;
     if (job->options.measure == VW_MEASURE_GRADIENTS)
         VW_TRY(choose_polarity(&self, pair));

@@ -130,7 +130,7 @@ static void differentiate(const sample_lattice *from, int axis, sample_lattice *
     }
 }
 
-vw_status vw_lattice_gradients(const sample_lattice *from, sample_lattice *to)
+vw_status vw_lattice_gradients(const sample_lattice *from, double unit, sample_lattice *to)
 {
     const int n = from->dimension;
     const int64_t count = vw_lattice_samples(from);
@@ -146,7 +146,7 @@ vw_status vw_lattice_gradients(const sample_lattice *from, sample_lattice *to)
             squared += to->values[i * n + axis] * to->values[i * n + axis];
         lengths += sqrtf(squared);
     }
-    const float scale = lengths > 0 ? (float)((double)count / lengths) : 0;
+    const float scale = lengths > 0 ? (float)((double)count / (unit * lengths)) : 0;
     for (int64_t i = 0; i < count * n; i++)
         to->values[i] *= scale;
     return VW_OK;

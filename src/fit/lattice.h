@@ -26,7 +26,7 @@ static inline int64_t vw_lattice_samples(const sample_lattice *lattice)
 vw_status vw_lattice_shrink(const sample_lattice *from, double resolution, double blur,
                             sample_lattice *to);
 
-/* The gradients of a lattice of one channel, as multiples of their mean length. */
-vw_status vw_lattice_gradients(const sample_lattice *from, sample_lattice *to);
+/* The gradients of a lattice of one channel, as multiples of `unit` times their mean length. */
+vw_status vw_lattice_gradients(const sample_lattice *from, double unit, sample_lattice *to);
 
 #endif

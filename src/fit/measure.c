@@ -24,6 +24,9 @@ static const double EVIDENCE = 1e4;
 /* Grey levels are never taken to agree more closely than this share of their range. */
 static const double GREY_NOISE = 0.02;
 
+/* Nor do gradients explain more than this share of each other. */
+static const double MOST_EXPLAINED = 0.9;
+
 /* Points to a sample, along each axis. With fewer, chance in their places shows in a weak match. */
 static const double OVERSAMPLING = 2;
 
@@ -38,13 +41,13 @@ void vw_comparison_release(vw_comparison *comparison)
 }
 
 static vw_status find_features(vw_pyramid *pyramid, double resolution, vw_measure measure,
-                               sample_lattice *features)
+                               double edge, sample_lattice *features)
 {
     if (measure != VW_MEASURE_GRADIENTS)
         return vw_pyramid_level(pyramid, resolution, features);
     VW_LATTICE(grey);
     VW_TRY(vw_pyramid_level(pyramid, resolution, &grey));
-    return vw_lattice_gradients(&grey, features);
+    return vw_lattice_gradients(&grey, edge, features);
 }
 
 static bool is_inside(const vw_domain *domain, const double *point)
@@ -87,18 +90,16 @@ static void choose_cells(const sample_lattice *lattice, int most, int *cells)
     } while ((double)cells[0] * cells[1] * cells[2] > most);
 }
 
-/* See cost_of_gradients(). */
-static double perfect_cost_of(const float *gradients, int count, int n, int polarity)
+static double mean_power(const float *gradients, int count, int n, int polarity)
 {
     double sum = 0;
     for (int i = 0; i < count; i++, gradients += n) {
-        double squared = 0;
+        float squared = 0, slope;
         for (int axis = 0; axis < n; axis++)
             squared += gradients[axis] * gradients[axis];
-        const double strength = squared / (squared + 1);
-        sum += polarity ? strength : (1 - 1.0 / n) * strength * strength;
+        sum += power_of_gradient(squared, n, polarity, &slope);
     }
-    return fmin(-sum / count, -1e-9);
+    return fmax(sum / count, 1e-9);
 }
 
 static vw_status send_fixed(const vw_picture_pair *pair, const vw_comparison_plan *plan,
@@ -121,12 +122,12 @@ static vw_status send_fixed(const vw_picture_pair *pair, const vw_comparison_pla
                                                : read_lattice(fixed, point, 3, channels);
         memcpy(features + i * channels, reading.values, channels * sizeof *features);
     }
-    self->perfect_cost = perfect_cost_of(features, count, channels, pair->polarity);
     self->pass.points = count;
     self->pass.runs = groups_of(count, RUN_POINTS);
     self->pass.histograms = groups_of(self->pass.runs, HISTOGRAM_RUNS);
     self->pass.bins = max_int(FEWEST_BINS, min_int((int)cbrt(count), MOST_BINS));
     VW_TRY(VW_STAGE(&self->buffers, points, count * n, &self->points));
+    self->fixed_power = mean_power(features, count, channels, pair->polarity);
     return VW_STAGE(&self->buffers, features, count * channels, &self->pass.fixed);
 }
 
@@ -137,11 +138,12 @@ vw_status vw_comparison_start(const vw_picture_pair *pair, const vw_comparison_p
     measure_pass *pass = &comparison->pass;
     comparison->buffers.context = pair->job->context;
     pass->measure = (int)measure;
-    pass->polarity = (float)pair->polarity;
+    pass->polarity = pair->polarity;
     VW_LATTICE(fixed);
     VW_LATTICE(moving);
-    VW_TRY(find_features(pair->fixed, plan->resolution, measure, &fixed));
-    VW_TRY(find_features(pair->moving, plan->resolution / vw_pair_scale(pair), measure, &moving));
+    VW_TRY(find_features(pair->fixed, plan->resolution, measure, plan->edge, &fixed));
+    VW_TRY(find_features(pair->moving, plan->resolution / vw_pair_scale(pair), measure, plan->edge,
+                         &moving));
     VW_TRY(send_fixed(pair, plan, &fixed, comparison));
     pass->moving = moving;
     return VW_STAGE(&comparison->buffers, moving.values,
@@ -198,10 +200,11 @@ static vw_status find_means(vw_context *context, measure_pass pass, int items,
     return VW_OK;
 }
 
-/* Minus the log likelihood of a mean cost. Each measure estimates its own noise, so a poor match
+/* Minus the log likelihood of the means. Each measure estimates its own noise, so a poor match
  * pulls weakly against the prior and a close one strongly. `gain` becomes the derivative. */
-static double energy_of(const vw_comparison *comparison, double cost, double *gain)
+static double energy_of(const vw_comparison *comparison, const double *means, double *gain)
 {
+    const double cost = means[SUM_COST];
     if (comparison->pass.measure == MEASURE_MUTUAL) {
         *gain = EVIDENCE;
         return EVIDENCE * cost;
@@ -211,47 +214,70 @@ static double energy_of(const vw_comparison *comparison, double cost, double *ga
         *gain = EVIDENCE / (2 * variance);
         return EVIDENCE / 2 * log(variance);
     }
-    /* A correlation r is worth -log(1 - r^2) / 2. This is the first term, which has no pole. */
-    const double correlation = cost / comparison->perfect_cost;
-    *gain = -EVIDENCE * fabs(correlation) / comparison->perfect_cost;
-    return -EVIDENCE / 2 * correlation * fabs(correlation);
+    /* The cost over the mean of the two powers is a correlation, and is 1 only if the gradients are
+     * equal. The cost alone would favour moving strong edges in. */
+    const double power = (comparison->fixed_power + means[SUM_POWER]) / 2;
+    const double correlation = -cost / power;
+    const double unexplained = 1 - MOST_EXPLAINED * correlation * fabs(correlation);
+    *gain = EVIDENCE * MOST_EXPLAINED * fabs(correlation) / (unexplained * power);
+    return EVIDENCE / 2 * log(unexplained);
 }
 
 double vw_correlation_of(double energy)
 {
-    return sqrt(fmax(0, -2 * energy / EVIDENCE));
+    return sqrt(fmax(0, -expm1(2 * energy / EVIDENCE) / MOST_EXPLAINED));
 }
 
-vw_status vw_compare_maps(const vw_comparison *comparison, int count, const overlay_map *maps,
+/* A correlation is a ratio of two sums, so its gradient needs both first. */
+static vw_status weigh_powers(const vw_comparison *comparison, measure_pass pass, int count,
+                              overlay_map *maps)
+{
+    VW_HOST_ARRAYS(host);
+    double *means;
+    pass.sum_count = SUM_SLOPES;
+    pass.gradient = NULL;
+    VW_TRY(VW_HOST_TAKE(&host, count * SUM_SLOPES, &means));
+    VW_TRY(find_means(comparison->buffers.context, pass, count, maps, means));
+    for (int item = 0; item < count; item++, means += SUM_SLOPES)
+        maps[item].power_weight =
+            (float)(-means[SUM_COST] / (comparison->fixed_power + means[SUM_POWER]));
+    return VW_OK;
+}
+
+vw_status vw_compare_maps(const vw_comparison *comparison, int count, overlay_map *maps,
                           double *energies, double *gradients)
 {
     const int n = comparison->pass.moving.dimension;
     measure_pass pass = comparison->pass;
     pass.from = comparison->points;
-    pass.sum_count = 1 + (gradients ? n * (n + 1) : 0);
+    pass.sum_count = SUM_SLOPES + (gradients ? n * (n + 1) : 0);
+    if (gradients && pass.measure == MEASURE_GRADIENTS)
+        VW_TRY(weigh_powers(comparison, pass, count, maps));
     VW_HOST_ARRAYS(host);
     double *means;
     VW_TRY(VW_HOST_TAKE(&host, (size_t)count * pass.sum_count, &means));
     VW_TRY(find_means(comparison->buffers.context, pass, count, maps, means));
     for (int item = 0; item < count; item++, means += pass.sum_count) {
         double gain;
-        energies[item] = energy_of(comparison, means[0], &gain);
-        for (int i = 1; gradients && i < pass.sum_count; i++)
+        energies[item] = energy_of(comparison, means, &gain);
+        for (int i = SUM_SLOPES; gradients && i < pass.sum_count; i++)
             *gradients++ = gain * means[i];
     }
     return VW_OK;
 }
 
-vw_status vw_compare_moved(const vw_comparison *comparison, const overlay_map *map,
+vw_status vw_compare_moved(const vw_comparison *comparison, overlay_map map,
                            const vw_motion *motion, double *energy)
 {
     measure_pass pass = comparison->pass;
     pass.from = motion->moved;
-    pass.sum_count = 1;
+    pass.sum_count = SUM_SLOPES;
     pass.gradient = motion->gradient;
-    double mean = 0;
-    VW_TRY(find_means(comparison->buffers.context, pass, 1, map, &mean));
-    *energy = energy_of(comparison, mean, motion->gains);
+    if (pass.gradient && pass.measure == MEASURE_GRADIENTS)
+        VW_TRY(weigh_powers(comparison, pass, 1, &map));
+    double means[SUM_SLOPES] = {0};
+    VW_TRY(find_means(comparison->buffers.context, pass, 1, &map, means));
+    *energy = energy_of(comparison, means, motion->gains);
     motion->gains[0] /= pass.points;
     return VW_OK;
 }

@@ -21,7 +21,7 @@ typedef struct vw_comparison {
     vw_buffers buffers;
     const float *points; /* [pass.points, n] on the device, scattered evenly in the fixed picture */
     measure_pass pass;
-    double perfect_cost; /* for gradients: of the fixed picture against itself */
+    double fixed_power; /* for gradients: its mean at the points */
 } vw_comparison;
 
 #define VW_COMPARISON(name) __attribute__((cleanup(vw_comparison_release))) vw_comparison name = {0}
@@ -32,6 +32,7 @@ typedef struct vw_comparison_plan {
     double resolution; /* samples in a unit of the fixed picture */
     int most_points;
     bool overlap_only; /* leave out the points that the affine map takes off the moving picture */
+    double edge;       /* the multiple of their mean length from which gradients count in full */
 } vw_comparison_plan;
 
 vw_status vw_comparison_start(const vw_picture_pair *pair, const vw_comparison_plan *plan,
@@ -41,11 +42,11 @@ vw_status vw_comparison_start(const vw_picture_pair *pair, const vw_comparison_p
 overlay_map vw_overlay_map(const vw_affine *map, const vw_affine *start);
 
 /* The energies of `count` maps, and unless `gradients` is null theirs: [count, n, n + 1]. */
-vw_status vw_compare_maps(const vw_comparison *comparison, int count, const overlay_map *maps,
+vw_status vw_compare_maps(const vw_comparison *comparison, int count, overlay_map *maps,
                           double *energies, double *gradients);
 
 /* The energy of one map, after the points have moved. */
-vw_status vw_compare_moved(const vw_comparison *comparison, const overlay_map *map,
+vw_status vw_compare_moved(const vw_comparison *comparison, overlay_map map,
                            const vw_motion *motion, double *energy);
 
 /* Of an energy of gradients: from 0 to about 1. */

@@ -118,8 +118,9 @@ VW_INLINE float cost_of_information(const measure_pass *pass, int item, float fi
 /* Normalised gradient fields, after Haber and Modersitzki: the cosine between gradients, fading
  * where either is shorter than 1. With no polarity it is squared, less what directions at random
  * would give, so that an edge gains nothing from lying on mere texture. */
-VW_INLINE float cost_of_gradients(const overlay_map *map, const float *fixed, const float *moving,
-                                  int n, float polarity, float *derivatives)
+VW_INLINE float cost_of_gradients(const measure_pass *pass, const overlay_map *map,
+                                  const float *fixed, const float *moving, int n, float *power,
+                                  float *derivatives)
 {
     float turned[LATTICE_AXES] = {0};
     float dot = 0, fixed_squared = 0, moving_squared = 0;
@@ -130,42 +131,49 @@ VW_INLINE float cost_of_gradients(const overlay_map *map, const float *fixed, co
         fixed_squared += fixed[i] * fixed[i];
         moving_squared += turned[i] * turned[i];
     }
-    const float scale = 1 / ((fixed_squared + 1) * (moving_squared + 1));
-    float cost, by_dot, by_turned; /* its gradient is by_dot * fixed + by_turned * turned */
-    if (polarity != 0) {
-        by_dot = -polarity * sqrtf(scale);
+    const float fading = 1 / (moving_squared + 1);
+    const float scale = fading / (fixed_squared + 1);
+    float cost, by_dot, by_squared;
+    if (pass->polarity) {
+        by_dot = (float)-pass->polarity * sqrtf(scale);
         cost = by_dot * dot;
-        by_turned = -cost / (moving_squared + 1);
+        by_squared = -cost * fading / 2;
     } else {
         const float chance = fixed_squared / (float)n;
         by_dot = -2 * dot * scale;
         cost = (chance * moving_squared - dot * dot) * scale;
-        by_turned = 2 * (chance * scale - cost / (moving_squared + 1));
+        by_squared = chance * scale - cost * fading;
     }
+    float power_slope;
+    *power = power_of_gradient(moving_squared, n, pass->polarity, &power_slope);
+    by_squared += map->power_weight * power_slope;
     for (int j = 0; j < n; j++) {
         derivatives[j] = 0;
         for (int i = 0; i < n; i++)
-            derivatives[j] += map->turn[i][j] * (by_turned * turned[i] + by_dot * fixed[i]);
+            derivatives[j] += map->turn[i][j] * (2 * by_squared * turned[i] + by_dot * fixed[i]);
     }
     return cost;
 }
 
-/* `slopes` become the cost's gradient by the place in the moving picture. */
-VW_INLINE float cost_at(const measure_pass *pass, int item, int point, int n, int channels,
-                        float *slopes)
+/* Adds to the first two of a run's sums. `slopes` become the gradient by the place in the moving
+ * picture. */
+VW_INLINE void measure_point(const measure_pass *pass, int item, int point, int n, int channels,
+                             float *sums, float *slopes)
 {
     const overlay_map *map = &pass->maps[item];
     const lattice_reading moving = read_moving(pass, map, pass->from + point * n, n, channels);
     const float *fixed = pass->fixed + point * channels;
     float derivatives[LATTICE_AXES];
-    float cost;
     if (channels > 1) {
-        cost = cost_of_gradients(map, fixed, moving.values, n, pass->polarity, derivatives);
+        float power;
+        sums[SUM_COST] +=
+            cost_of_gradients(pass, map, fixed, moving.values, n, &power, derivatives);
+        sums[SUM_POWER] += power;
     } else if (pass->measure == MEASURE_MUTUAL) {
-        cost = cost_of_information(pass, item, *fixed, moving.values[0], derivatives);
+        sums[SUM_COST] += cost_of_information(pass, item, *fixed, moving.values[0], derivatives);
     } else {
         const float difference = moving.values[0] - *fixed;
-        cost = difference * difference;
+        sums[SUM_COST] += difference * difference;
         derivatives[0] = 2 * difference;
     }
     for (int axis = 0; axis < n; axis++) {
@@ -173,48 +181,53 @@ VW_INLINE float cost_at(const measure_pass *pass, int item, int point, int n, in
         for (int channel = 0; channel < channels; channel++)
             slopes[axis] += derivatives[channel] * moving.slopes[channel][axis];
     }
-    return cost;
 }
 
-VW_INLINE void measure_points(const measure_pass *pass, int row, int n, int channels)
+/* `differentiates` is a constant, so that without it the slopes are never worked out. */
+VW_INLINE void measure_points(const measure_pass *pass, int row, int n, int channels,
+                              bool differentiates)
 {
     const int item = row / pass->runs;
     const int first = row % pass->runs * RUN_POINTS;
     const int end = min_int(first + RUN_POINTS, pass->points);
-    float cost = 0;
-    float by_map[LATTICE_AXES][LATTICE_AXES + 1] = {{0}};
+    float sums[MOST_SUMS] = {0};
     for (int point = first; point < end; point++) {
         const float *place = pass->from + point * n;
         float slopes[LATTICE_AXES];
-        cost += cost_at(pass, item, point, n, channels, slopes);
-        for (int j = 0; j < n; j++) {
+        measure_point(pass, item, point, n, channels, sums, slopes);
+        for (int j = 0; j < n && differentiates; j++) {
             float by_point = 0;
             for (int i = 0; i < n; i++) {
-                by_map[i][j] += slopes[i] * place[j];
+                sums[SUM_SLOPES + i * (n + 1) + j] += slopes[i] * place[j];
                 by_point += slopes[i] * pass->maps[item].linear[i][j];
             }
-            by_map[j][n] += slopes[j];
+            sums[SUM_SLOPES + j * (n + 1) + n] += slopes[j];
             if (pass->gradient)
                 pass->gradient[point * n + j] = by_point;
         }
     }
-    float *sums = pass->sums + (int64_t)row * pass->sum_count;
-    sums[0] = cost;
-    for (int i = 0; i < n && pass->sum_count > 1; i++)
-        for (int j = 0; j <= n; j++)
-            sums[1 + i * (n + 1) + j] = by_map[i][j];
+    VW_UNROLL
+    for (int i = 0; i < MOST_SUMS; i++)
+        if (i < pass->sum_count)
+            pass->sums[(int64_t)row * pass->sum_count + i] = sums[i];
+}
+
+VW_INLINE void measure_in(const measure_pass *pass, int row, int n)
+{
+    const bool differentiates = pass->gradient || pass->sum_count > SUM_SLOPES;
+    if (pass->measure != MEASURE_GRADIENTS)
+        measure_points(pass, row, n, 1, true);
+    else if (differentiates)
+        measure_points(pass, row, n, n, true);
+    else
+        measure_points(pass, row, n, n, false);
 }
 
 VW_INLINE void measure_run(const measure_pass *pass, int row)
 {
-    const bool flat = pass->moving.dimension == 2;
-    if (pass->measure == MEASURE_GRADIENTS && flat)
-        measure_points(pass, row, 2, 2);
-    else if (pass->measure == MEASURE_GRADIENTS)
-        measure_points(pass, row, 3, 3);
-    else if (flat)
-        measure_points(pass, row, 2, 1);
+    if (pass->moving.dimension == 2)
+        measure_in(pass, row, 2);
     else
-        measure_points(pass, row, 3, 1);
+        measure_in(pass, row, 3);
 }
 VW_STEP(measure_run, measure_pass)

@@ -22,12 +22,32 @@ enum {
 typedef struct overlay_map {
     float linear[LATTICE_AXES][LATTICE_AXES], offset[LATTICE_AXES]; /* into the moving picture */
     float turn[LATTICE_AXES][LATTICE_AXES]; /* of its gradients, into the fixed one's axes */
+    float power_weight; /* gradients are those of the cost plus this times the power */
 } overlay_map;
+
+/* What a run sums. The slopes are the gradient by the map, as [n, n + 1]. */
+enum {
+    SUM_COST,
+    SUM_POWER,
+    SUM_SLOPES,
+    MOST_SUMS = SUM_SLOPES + LATTICE_AXES * (LATTICE_AXES + 1),
+};
+
+/* Minus the cost of a picture's gradient against itself, from its squared length; and the slope of
+ * that. */
+VW_INLINE float power_of_gradient(float squared, int n, int polarity, float *slope)
+{
+    const float fading = 1 / (squared + 1);
+    const float strength = squared * fading;
+    const float factor = polarity ? 1 : (1 - 1 / (float)n) * strength;
+    *slope = (polarity ? 1 : 2) * factor * fading * fading;
+    return factor * strength;
+}
 
 typedef struct measure_pass {
     int measure;
     /* For gradients: 1 if they should point the same way, -1 if opposite ways, or 0 for either. */
-    float polarity;
+    int polarity;
     int points, runs;   /* of an item */
     const float *from;  /* [points, n], which all the items share */
     const float *fixed; /* [points, channels]: that picture at the points */
@@ -39,9 +59,7 @@ typedef struct measure_pass {
     uint64_t *counts; /* [items, histograms, bins, bins], zeros at first */
     float *surprises; /* [items, bins, bins]: minus the pointwise information */
 
-    /* [items, runs, sum_count]: the cost, and if there is room its gradient by the map, as
-     * [n, n + 1]. */
-    float *sums;
+    float *sums; /* [items, runs, sum_count], with or without the slopes */
     int sum_count;
     float *gradient; /* [points, n], of the cost by the points of a lone item; or null */
 } measure_pass;

@@ -45,7 +45,7 @@ static vw_status start_round(const vw_picture_pair *pair, const search_round *ro
 {
     const double side = round->sides[pair->affine.dimension - 2];
     const vw_comparison_plan plan = {side * fmax(1, vw_pair_scale(pair)), round->most_points,
-                                     overlap_only};
+                                     overlap_only, .edge = 1};
     return vw_comparison_start(pair, &plan, comparison);
 }
 

@@ -41,7 +41,7 @@ static void landmarks_predict_others(void **state)
         const true_map map = {n, {50, 50, 50}, 4, 2, 1.5, {10, -20, 5}};
         options.boxes = n == 2 ? 8 : 4;
         options.flow = false;
-        assert_below(2, fit_and_score(*state, &map, 0, &options));
+        assert_below(1.5, fit_and_score(*state, &map, 0, &options));
         options.flow = true;
         assert_below(fit_and_score(*state, &map, 0, &options), n == 2 ? 0.25 : 0.7);
         assert_below(fit_and_score(*state, &map, 1e9, &options), n == 2 ? 0.25 : 0.7);

@@ -52,7 +52,8 @@ static void check_gradient(const vw_picture_pair *pictures)
 {
     const int n = pictures->affine.dimension;
     VW_COMPARISON(comparison);
-    assert_ok(vw_comparison_start(pictures, &(vw_comparison_plan){20, 40000, true}, &comparison));
+    assert_ok(
+        vw_comparison_start(pictures, &(vw_comparison_plan){20, 40000, true, 1}, &comparison));
     overlay_map maps[25];
     double energies[25], gradients[25 * 12], rows[12];
     const double step = 5e-4;
