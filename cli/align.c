@@ -11,11 +11,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char ABOUT[] =
     "Aligns the time series of each class in TRAIN to one another, and averages them. TRAIN has\n"
     "a series to a row, perhaps after its label, as TSV, CSV or NPY; lengths may differ. Writes\n"
-    "averages, aligned and paths (.tsv, or .npy for several channels), alignment.png and\n"
+    "averages, aligned and paths (.tsv, or .npy for NPY input), alignment.png and\n"
     "report.json. Each series of TEST gets the label of the average that it fits best, in\n"
     "predictions.txt.";
 
@@ -178,6 +179,9 @@ static bool align_all(alignment_run *run)
         return false;
     if (run->sets[TEST] && !(align(run, TEST) && write_test(run)))
         return false;
+    const cli_path predictions = cli_path_in(run->output, "predictions", ".txt");
+    if (!run->sets[TEST] && access(predictions.text, F_OK) == 0)
+        cli_warn("%s and the test_ files are from an earlier run", predictions.text);
     if (!write_report(run))
         return false;
     cli_say("wrote   %s, after %.1f s on %s (%s)", run->output, run->seconds,

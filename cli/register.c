@@ -86,45 +86,27 @@ static bool read_inputs(registration *run)
     return true;
 }
 
-/* On the fixed raster's domain, and with both rasters' grids. */
-static vw_status fit_points_of_rasters(registration *run)
+static bool fits_points(const registration *run)
 {
-    vw_frames frames = vw_frames_defaults();
-    frames.fixed = vw_raster_grid(run->rasters[FIXED]);
-    frames.moving = vw_raster_grid(run->rasters[MOVING]);
-    const double lower[3] = {0};
-    double upper[3];
-    for (int axis = 0; axis < 3; axis++)
-        upper[axis] = (double)frames.fixed.shape[axis] - 1;
-    vw_fit_options options = run->options;
-    options.lower = lower;
-    options.upper = upper;
-    vw_deformation *bare;
-    vw_status status =
-        vw_register_points(run->context, run->points[FIXED], run->points[MOVING], &options, &bare);
-    if (status != VW_OK)
-        return status;
-    const vw_deformation_info *info = vw_deformation_get_info(bare);
-    frames.affine = info->frames->affine;
-    status = vw_deformation_create(info->space, info->theta, &frames, &run->deformation);
-    vw_deformation_destroy(&bare);
-    return status;
+    return !run->rasters[FIXED] || run->fit_points;
 }
 
 static bool fit(registration *run)
 {
+    if (run->options.noise && !fits_points(run))
+        cli_warn("--noise has no effect without --fit-points");
     cli_progress progress = cli_progress_start("registering", NULL);
-    run->options.progress = cli_progress_update;
-    run->options.user = &progress;
-    vw_status status;
-    if (!run->rasters[FIXED])
-        status = vw_register_points(run->context, run->points[FIXED], run->points[MOVING],
-                                    &run->options, &run->deformation);
-    else if (run->fit_points)
-        status = fit_points_of_rasters(run);
-    else
-        status = vw_register_rasters(run->context, run->rasters[FIXED], run->rasters[MOVING],
-                                     &run->options, &run->deformation);
+    vw_fit_options options = run->options;
+    options.progress = cli_progress_update;
+    options.user = &progress;
+    const vw_grid grids[] = {vw_raster_grid(run->rasters[FIXED]),
+                             vw_raster_grid(run->rasters[MOVING])};
+    options.grids = grids;
+    const vw_status status =
+        fits_points(run) ? vw_register_points(run->context, run->points[FIXED], run->points[MOVING],
+                                              &options, &run->deformation)
+                         : vw_register_rasters(run->context, run->rasters[FIXED],
+                                               run->rasters[MOVING], &options, &run->deformation);
     cli_progress_clear();
     run->seconds = cli_seconds() - progress.started;
     return cli_check(status);
@@ -160,8 +142,8 @@ static bool score_points(const registration *run, double *error)
     if (!cli_check(vw_deform_points(run->deformation, NULL, run->points[FIXED])))
         return false;
     *error = median_distance(run->points[FIXED], run->points[MOVING]);
-    cli_say("error   %.3g %sbetween the landmarks, as a median", *error,
-            run->rasters[MOVING] ? "samples " : "");
+    cli_say("error   %.3g %sat the %s landmarks, as a median", *error,
+            run->rasters[MOVING] ? "samples " : "", fits_points(run) ? "fitted" : "unseen");
     return true;
 }
 
@@ -207,6 +189,8 @@ static bool write_report(const registration *run, double error)
         {"device", json_string(vw_context_name(run->context))},
         {"affine", affine},
         {"parameters", json_integer(vw_warp_space_get_info(info->space)->parameters)},
+        {"correlation", cli_json_number(info->correlation)},
+        {"landmarks_fitted", json_boolean(fits_points(run))},
         {"landmark_error", cli_json_number(error)},
         {"compute_seconds", json_real(run->seconds)},
     };
@@ -229,6 +213,8 @@ static bool write_results(const registration *run)
     cli_say("fitted  %lld parameters in %.1f s on %s (%s)",
             (long long)vw_warp_space_get_info(info->space)->parameters, run->seconds,
             vw_context_name(run->context), vw_context_description(run->context));
+    if (!fits_points(run))
+        cli_say("match   the edges correlate by %.2f", info->correlation);
     if (!cli_check(vw_deformation_write(cli_path_in(run->output, "warp", ".vwarp").text,
                                         run->deformation)))
         return false;
@@ -250,6 +236,8 @@ static bool are_flags_consistent(const registration *run)
         cli_error("--fixed-points and --moving-points go together");
     else if (run->fit_points && !run->point_inputs[FIXED])
         cli_error("--fit-points needs --fixed-points and --moving-points");
+    else if (!run->options.affine && !run->options.flow)
+        cli_error("--no-affine and --affine-only leave nothing to fit");
     else
         return true;
     return false;
@@ -261,12 +249,12 @@ static int parse(int argc, char **argv, registration *run, vw_context_options *c
     const cli_flag flags[] = {
         CLI_FLAG("--output", "DIR", "the folder to write", cli_text, &run->output, .alias = "-o",
                  .required = true),
-        CLI_FLAG("--measure", "gradients|mutual|squared",
-                 "match edges; mutual information; or equal grey levels.\n"
-                 "The first two suit unlike stains or scans (gradients)",
+        CLI_FLAG("--measure", "auto|gradients|mutual|squared",
+                 "gradients, as auto does, matches edges; mutual is mutual\n"
+                 "information; squared needs equal grey levels (auto)",
                  cli_choice, &options->measure),
         CLI_HEADING("The warp"),
-        CLI_FIT_FLAGS(*options, "(images 32, volumes 16; landmarks 16 or 8)"),
+        CLI_FIT_FLAGS(*options, "(images 32, volumes 16; landmarks 64, 16 or 8)"),
         CLI_FLAG("--affine-only", NULL, "stop after the affine stage", cli_set_false,
                  &options->flow),
         CLI_FLAG("--no-affine", NULL, "leave that stage out", cli_set_false, &options->affine),

@@ -28,7 +28,7 @@ enum {
 
 typedef struct warp_run {
     const char *file, *output;
-    const char *points_path, *raster_path, *mesh_path;
+    const char *points_path, *raster_path, *volume_path, *mesh_path;
     int draws;
     vw_deform_options options;
     vw_draw_options drawing;
@@ -86,7 +86,7 @@ static void print_grid(const char *name, const vw_grid *grid, int dimension)
     printf("%-8s", name);
     for (int axis = 0; axis < dimension; axis++)
         printf("%s%lld", axis ? "x" : "", (long long)grid->shape[axis]);
-    printf(" samples%s\n", grid->placement.space ? ", placed in the world" : "");
+    printf(" samples%s\n", grid->placement.space ? ", with a NIfTI placement" : "");
 }
 
 static bool describe(const vw_deformation *deformation)
@@ -162,9 +162,17 @@ static bool use_random(warp_run *run)
     return done;
 }
 
+static bool shapes_draws(const vw_draw_options *given)
+{
+    const vw_draw_options usual = vw_draw_defaults();
+    return given->strength != usual.strength || given->length_scale != usual.length_scale ||
+           given->boxes || given->volume_preserving || given->seed;
+}
+
 static const char *find_misuse(const warp_run *run)
 {
-    const int inputs = !!run->points_path + !!run->raster_path + !!run->mesh_path;
+    const int rasters = !!run->raster_path + !!run->volume_path;
+    const int inputs = rasters + !!run->points_path + !!run->mesh_path;
     if (!run->file == !run->draws)
         return "give either FILE or --random";
     if (inputs > 1 || (inputs == 0 && (run->output || run->draws)))
@@ -173,8 +181,12 @@ static const char *find_misuse(const warp_run *run)
         return "--output is missing";
     if (run->mesh_path && run->file && !cli_has_suffix(run->output, ".ply"))
         return "a mesh is written as PLY, so --output must end in .ply";
-    if (!run->raster_path && (run->options.nearest || run->options.extend))
+    if (!rasters && (run->options.nearest || run->options.extend))
         return "--nearest and --extend are for an image or a volume";
+    if (run->options.world && (rasters || run->draws))
+        return "--world is for the points or the mesh of a saved warp";
+    if (run->file && shapes_draws(&run->drawing))
+        return "the flags of random warps need --random";
     return NULL;
 }
 
@@ -186,7 +198,7 @@ int cli_warp(int argc, char **argv)
         CLI_FLAG("--points", "IN", "CSV, TSV, TXT or NPY; other columns are kept", cli_text,
                  &run.points_path),
         CLI_FLAG("--image", "IN", "PNG, JPEG or NPY", cli_text, &run.raster_path),
-        CLI_FLAG("--volume", "IN", "NIfTI or NPY", cli_text, &run.raster_path),
+        CLI_FLAG("--volume", "IN", "NIfTI or NPY", cli_text, &run.volume_path),
         CLI_FLAG("--mesh", "IN", "PLY", cli_text, &run.mesh_path),
         CLI_FLAG("--output", "OUT", "the file to write, whose name gives its format", cli_text,
                  &run.output, .alias = "-o"),
@@ -204,8 +216,10 @@ int cli_warp(int argc, char **argv)
                  cli_number, &run.drawing.strength, .max = 10),
         CLI_FLAG("--length-scale", "X", "how far apart they still move alike; likewise (0.2)",
                  cli_number, &run.drawing.length_scale, .min = 1e-6, .max = 10),
-        CLI_FLAG("--boxes", "N", "of the tessellation, along that side (8; for volumes 5)",
-                 cli_integer, &run.drawing.boxes, .min = 1, .max = 4096),
+        CLI_FLAG(
+            "--boxes", "N",
+            "of the tessellation, along that side (8; for volumes 5).\nUp to 22, or 7, always fit",
+            cli_integer, &run.drawing.boxes, .min = 1, .max = 4096),
         CLI_FLAG("--volume-preserving", NULL, "keep areas, or volumes", cli_set_true,
                  &run.drawing.volume_preserving),
         CLI_FLAG("--seed", "N", "picks the warps (0)", cli_seed, &run.drawing.seed),
@@ -226,6 +240,11 @@ int cli_warp(int argc, char **argv)
         cli_error("%s; usage: voxweld %s", find_misuse(&run), syntax.usage);
         return CLI_WRONG_USAGE;
     }
+    if (run.volume_path)
+        run.raster_path = run.volume_path;
+    if (run.options.nearest &&
+        (cli_has_suffix(run.output, ".jpg") || cli_has_suffix(run.output, ".jpeg")))
+        cli_warn("JPEG changes values; labels need PNG or NPY");
     exit_status = cli_open_context(&context, &run.context);
     if (exit_status == CLI_DONE && !(run.file ? use_file(&run) : use_random(&run)))
         exit_status = CLI_FAILED;

@@ -14,7 +14,8 @@
 
 typedef struct vw_deformation vw_deformation;
 
-/* The raster whose samples are a frame's coordinates. All zeros if there is none. */
+/* The raster whose samples are a frame's coordinates. All zeros if there is none. Unlike the
+ * structs that start with their size, it will not grow. */
 typedef struct vw_grid {
     int64_t shape[3]; /* x first, and zero beyond the dimension */
     vw_placement placement;
@@ -50,6 +51,9 @@ typedef struct vw_deformation_info {
     const double *theta;
     const double *velocities; /* [vertices, n] */
     const vw_frames *frames;  /* whose affine is not null */
+    /* From vw_register_rasters(): how well their edges then correlate, from 0 to 1, with a warning
+     * in the log if that is poor. Otherwise NaN; files do not keep it. */
+    double correlation;
 } vw_deformation_info;
 
 /* Owned by the deformation. */
@@ -127,7 +131,7 @@ static inline vw_draw_options vw_draw_defaults(void)
 }
 
 /* Draws `count` smooth random deformations, for augmenting data. Number i depends only on the
- * options and i. */
+ * options and i. The field may have 2,048 parameters, as 22 x 22 or 7 x 7 x 7 boxes have. */
 VW_API vw_status vw_deformation_draw(vw_context *context, const vw_draw_options *options, int count,
                                      vw_deformation **deformations);
 

@@ -17,11 +17,12 @@ typedef enum vw_fit_method {
 } vw_fit_method;
 
 /* How two rasters are compared. Each is first made grey. */
-typedef enum vw_measure {
+typedef enum vw_fit_measure {
+    VW_MEASURE_AUTO,      /* the library's choice, which is the next */
     VW_MEASURE_GRADIENTS, /* edges should lie along edges, whatever their contrast */
     VW_MEASURE_MUTUAL,    /* mutual information: a grey level should predict the other's */
     VW_MEASURE_SQUARED,   /* grey levels should be equal */
-} vw_measure;
+} vw_fit_measure;
 
 typedef struct vw_fit_options {
     size_t size;
@@ -32,18 +33,21 @@ typedef struct vw_fit_options {
     int iterations;
     /* How far the prior outweighs the data, beside the default of 1. Try steps of ten. */
     double stiffness;
-    bool zero_boundary; /* nothing crosses the domain's sides: series keep their two ends */
-    bool volume_preserving;
+    bool zero_boundary;     /* nothing crosses the domain's sides: series keep their two ends */
+    bool volume_preserving; /* in two or three dimensions */
     uint64_t seed;
 
     /* For registration. Both stages are on by default. */
     bool affine, flow;
-    vw_measure measure;
+    vw_fit_measure measure;
 
     /* For landmarks: the least error to expect of one, in the moving frame's units. Zero is 0.2% of
      * their spread. Greater errors are estimated. */
     double noise;
-    /* For landmarks: [n] each, the corners of the domain. Null is a box round the fixed ones. */
+    /* For landmarks in rasters: [2], the fixed grid and the moving one; or null. */
+    const vw_grid *grids;
+    /* For landmarks: [n] each, the corners of the domain. If they are null, it is the fixed grid,
+     * or else a box round the fixed landmarks. */
     const double *lower, *upper;
 
     /* For series: first give each channel of each a mean of 0 and a variance of 1. */
@@ -63,8 +67,8 @@ static inline vw_fit_options vw_fit_defaults(void)
 }
 
 /* Finds the deformation that takes each place in `fixed` to the same place in `moving`. They are
- * both images or both volumes, and may differ in size, dtype and channels. In all these calls, null
- * options are the defaults. */
+ * both images or both volumes, and may differ in size, dtype and channels. A sample that is NaN
+ * counts as dark. In all these calls, null options are the defaults. */
 VW_API vw_status vw_register_rasters(vw_context *context, const vw_raster *fixed,
                                      const vw_raster *moving, const vw_fit_options *options,
                                      vw_deformation **deformation);
@@ -77,7 +81,8 @@ VW_API vw_status vw_register_points(vw_context *context, const vw_points *fixed,
                                     const vw_points *moving, const vw_fit_options *options,
                                     vw_deformation **deformation);
 
-/* The sets of an alignment have a series for each one given, apart from the averages. */
+/* Only the library makes one. Its sets have a series for each one given, apart from the averages.
+ */
 typedef struct vw_alignment {
     /* One for each label, in order of first appearance, and as long as the longest series. */
     vw_series_set *averages;
@@ -91,6 +96,7 @@ typedef struct vw_alignment {
     /* The root mean square distance of the series from those averages: when they are only stretched
      * to one length, and when they are aligned. */
     double distance_before, distance_after;
+    bool is_standardized;
 } vw_alignment;
 
 /* Aligns the series that share a label to one another, and averages them. Those with no label are

@@ -70,6 +70,35 @@ static vw_status find_classes(vw_aligner *self)
     return renew_averages(self);
 }
 
+/* A mean of series that lie far apart has a copy of each one's peaks, on which each would stay. So
+ * the first average is the member that is nearest to the mean. */
+static vw_status start_from_members(vw_aligner *self)
+{
+    const size_t size = (size_t)self->length * self->set->channels;
+    VW_LATTICE(means);
+    VW_HOST_ARRAYS(host);
+    double *nearest;
+    VW_TRY(vw_signals_stack(self->averages, self->set, self->length, &means));
+    VW_TRY(VW_HOST_TAKE(&host, self->averages->count, &nearest));
+    for (int64_t k = 0; k < self->averages->count; k++)
+        nearest[k] = INFINITY;
+    for (int64_t i = 0; i < self->set->count; i++) {
+        const float *member = self->stacked.values + i * size;
+        const float *mean = means.values + self->classes[i] * size;
+        double distance = 0;
+        for (size_t at = 0; at < size; at++)
+            distance += pow(member[at] - mean[at], 2);
+        if (distance >= nearest[self->classes[i]])
+            continue;
+        nearest[self->classes[i]] = distance;
+        for (int sample = 0; sample < self->length; sample++)
+            vw_signal_at(&self->set->series[i], self->set->channels,
+                         vw_time_of(sample, self->length),
+                         vw_average_of(self, i)->values + sample * self->set->channels);
+    }
+    return VW_OK;
+}
+
 static vw_status fit_round(vw_aligner *self, vw_matching matching, int levels, bool is_last)
 {
     VW_LATTICE(averages);
@@ -93,6 +122,7 @@ vw_status vw_align_jointly(vw_context *context, const vw_series_set *set,
     VW_TRY(find_classes(&self));
     VW_TRY(vw_aligner_distance(&self, NULL, &distance_before));
     VW_TRY(vw_signals_stack(self.set, self.set, self.length, &self.stacked));
+    VW_TRY(start_from_members(&self));
 
     /* While the averages are blurred, fine warps would fit the blur. So the early rounds stop at
      * coarse ones. Each round starts anew, and can leave a wrong match of the one before. */

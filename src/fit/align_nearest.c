@@ -61,8 +61,12 @@ vw_status vw_align_to_nearest(vw_context *context, const vw_series_set *set,
     *alignment = NULL;
     VW_REQUIRE(context);
     VW_REQUIRE(training);
+    if (!training->unaligned || !training->aligned || !training->paths)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "training must come from vw_align_jointly()");
     VW_ALIGNER(self);
     VW_TRY(vw_aligner_start(context, set, options, &self));
+    if (self.job.options.standardize != training->is_standardized)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "standardize must be as it was for the training set");
     VW_TRY(vw_signals_clean(training->averages, "the averages", false, &self.averages));
     if (self.averages->channels != set->channels)
         return VW_FAIL(VW_ERROR_ARGUMENT, "the series have %d channels, and the averages %d",

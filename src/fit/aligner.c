@@ -15,7 +15,7 @@ enum {
 vw_status vw_aligner_start(vw_context *context, const vw_series_set *set,
                            const vw_fit_options *options, vw_aligner *self)
 {
-    VW_TRY(vw_job_start(context, options, &self->job));
+    VW_TRY(vw_job_start(context, options, 1, &self->job));
     VW_TRY(vw_signals_clean(set, "the set", self->job.options.standardize, &self->set));
     self->length = (int)vw_signals_longest(set);
     self->classes = calloc(set->count, sizeof *self->classes);
@@ -134,6 +134,7 @@ vw_status vw_aligner_finish(vw_aligner *self, double distance_before, vw_alignme
 {
     VW_TRY(vw_aligner_apply(self, alignment));
     (*alignment)->distance_before = distance_before;
+    (*alignment)->is_standardized = self->job.options.standardize;
     (*alignment)->averages = self->averages;
     (*alignment)->unaligned = self->set;
     self->averages = self->set = NULL;

@@ -75,6 +75,7 @@ vw_status vw_deformation_build(vw_context *context, const vw_warp_space_options 
     if (!made)
         return VW_OUT_OF_MEMORY();
     made->info.dimension = plain.dimension;
+    made->info.correlation = NAN;
     vw_status status = vw_warp_space_create(context, &plain, &made->info.space);
     if (status == VW_OK)
         status = keep_frames(made, frames);

@@ -7,6 +7,10 @@
 
 #include <math.h>
 
+enum {
+    MOST_PARAMETERS = 2048 /* whose dense covariance takes seconds */
+};
+
 VW_OPTIONS_END_WITH(vw_draw_options, seed);
 
 void vw_draw_options_init(vw_draw_options *options, size_t size)
@@ -32,10 +36,11 @@ static vw_status draw_from(const vw_warp_space *space, const vw_domain *domain,
                            const vw_draw_options *options, int count, vw_deformation **deformations)
 {
     const int64_t size = vw_warp_space_get_info(space)->parameters;
-    if (size == 0 || size > VW_WARP_MAX_DENSE)
-        return VW_FAIL(VW_ERROR_ARGUMENT,
-                       "those boxes and constraints leave %lld parameters; it takes 1 to %d",
-                       (long long)size, VW_WARP_MAX_DENSE);
+    if (size == 0 || size > MOST_PARAMETERS)
+        return VW_FAIL(
+            VW_ERROR_ARGUMENT,
+            "those boxes and constraints leave %lld parameters; a random warp has 1 to %d",
+            (long long)size, MOST_PARAMETERS);
     vw_prior_options prior = vw_prior_defaults();
     prior.deviation = options->strength;
     prior.length_scale = options->length_scale;

@@ -4,10 +4,6 @@
 #include "core/portable.h"
 #include "core/status.h"
 
-enum {
-    MAX_BOXES = 4096
-};
-
 VW_OPTIONS_END_WITH(vw_fit_options, user);
 
 void vw_fit_options_init(vw_fit_options *options, size_t size)
@@ -16,18 +12,25 @@ void vw_fit_options_init(vw_fit_options *options, size_t size)
     vw_options_init(options, size, &defaults, sizeof defaults);
 }
 
-vw_status vw_job_start(vw_context *context, const vw_fit_options *options, vw_job *job)
+vw_status vw_job_start(vw_context *context, const vw_fit_options *options, int dimension,
+                       vw_job *job)
 {
+    static const int most_boxes[] = {4096, 512, 64};
     *job = (vw_job){.context = context, .options = vw_fit_defaults()};
     const vw_fit_options *full = &job->options;
     VW_TRY(vw_options_read(&job->options, sizeof job->options, options, "vw_fit_defaults"));
     if ((unsigned)full->method > VW_FIT_METROPOLIS)
         return VW_FAIL(VW_ERROR_ARGUMENT, "method is %d, which is no vw_fit_method", full->method);
     if ((unsigned)full->measure > VW_MEASURE_SQUARED)
-        return VW_FAIL(VW_ERROR_ARGUMENT, "measure is %d, which is no vw_measure", full->measure);
-    if (full->boxes < 0 || full->boxes > MAX_BOXES)
-        return VW_FAIL(VW_ERROR_ARGUMENT, "boxes is %d; it must be 0 to %d", full->boxes,
-                       MAX_BOXES);
+        return VW_FAIL(VW_ERROR_ARGUMENT, "measure is %d, which is no vw_fit_measure",
+                       full->measure);
+    if (full->measure == VW_MEASURE_AUTO)
+        job->options.measure = VW_MEASURE_GRADIENTS;
+    if (full->boxes < 0 || full->boxes > most_boxes[dimension - 1])
+        return VW_FAIL(VW_ERROR_ARGUMENT, "boxes is %d; in %d dimensions it must be 0 to %d",
+                       full->boxes, dimension, most_boxes[dimension - 1]);
+    if (full->volume_preserving && dimension == 1)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "in one dimension, only a shift preserves volume");
     if (full->iterations < 0)
         return VW_FAIL(VW_ERROR_ARGUMENT, "iterations is %d; it must not be negative",
                        full->iterations);

@@ -10,7 +10,9 @@ typedef struct vw_job {
     int64_t done, total; /* in any unit */
 } vw_job;
 
-vw_status vw_job_start(vw_context *context, const vw_fit_options *options, vw_job *job);
+/* `dimension` is 1 to 3. */
+vw_status vw_job_start(vw_context *context, const vw_fit_options *options, int dimension,
+                       vw_job *job);
 
 /* Fails if the caller cancels. */
 vw_status vw_job_report(const vw_job *job);

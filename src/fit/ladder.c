@@ -14,12 +14,14 @@ typedef struct level_rules {
 
 /* For images, and for volumes. */
 static const level_rules RULES[] = {
-    {32, 8, 24, 64, 96, 8192},
-    {16, 4, 10, 32, 48, 16384},
+    {32, 7, 24, 64, 96, 8192},
+    {16, 3, 10, 32, 48, 16384},
 };
 
 enum {
     EVALUATIONS = 50,
+    TRIAL_LEVELS = 2, /* on which rival affine maps are tried */
+    RATING_BOXES = 4, /* at whose resolution the result is rated */
     MOST_POINTS = 1 << 23,
 };
 
@@ -39,10 +41,10 @@ static const double CONFIRMING_GAIN = 1.3;
 static const vw_roughness LOCAL = {.shift = 4e6, .stretch = 1000, .bend = 3};
 
 typedef struct ladder {
-    const vw_picture_pair *pair;
+    vw_picture_pair pair;
     const level_rules *rules;
-    vw_flows *flows;
-    int finest_boxes;
+    vw_flows flows;
+    int finest_boxes, levels;
     double edge;
     double finest_resolution;
     double resolution, correlation; /* of the latest level */
@@ -63,6 +65,14 @@ static void release_level(level *self)
     vw_comparison_release(&self->comparison);
 }
 
+static void release_ladder(ladder *self)
+{
+    vw_flows_release(&self->flows);
+}
+
+#define LEVEL(name) __attribute__((cleanup(release_level))) level name = {0}
+#define LADDER(name) __attribute__((cleanup(release_ladder))) ladder name
+
 static vw_status compare(void *user, const vw_trial *trial, const vw_motion *motion)
 {
     const level *self = user;
@@ -71,7 +81,7 @@ static vw_status compare(void *user, const vw_trial *trial, const vw_motion *mot
 
 static int points_for(const ladder *self, int boxes)
 {
-    const vw_warp_space_options layout = vw_domain_tessellate(&self->flows->domain, boxes);
+    const vw_warp_space_options layout = vw_domain_tessellate(&self->flows.domain, boxes);
     double points = self->rules->box_points;
     for (int axis = 0; axis < layout.dimension; axis++)
         points *= layout.boxes[axis];
@@ -83,20 +93,21 @@ static vw_status start_level(const ladder *self, int boxes, level *made)
     const int wanted = max_int(boxes * self->rules->box_samples, self->rules->least_resolution);
     made->resolution = fmin(wanted, self->finest_resolution);
     const vw_comparison_plan plan = {made->resolution, points_for(self, boxes), true, self->edge};
-    VW_TRY(vw_comparison_start(self->pair, &plan, &made->comparison));
-    made->map = vw_overlay_map(&self->pair->affine, &self->pair->affine);
+    VW_TRY(vw_comparison_start(&self->pair, &plan, &made->comparison));
+    made->map = vw_overlay_map(&self->pair.affine, &self->pair.affine);
     made->term = (vw_data_term){
         made->comparison.points, made->comparison.pass.points, compare, made, EVALUATIONS,
         1 / made->resolution};
     return VW_OK;
 }
 
-/* Under the field so far. */
-static vw_status correlate(const ladder *self, const level *at, double *correlation)
+/* Under the field so far, if there is one. */
+static vw_status correlate(const ladder *self, level *at, double *correlation)
 {
     double energy;
-    const vw_trial trial = {1, (int[]){0}, self->flows->theta, &energy, NULL};
-    VW_TRY(vw_flows_compare(self->flows, &at->term, &trial));
+    const vw_trial trial = {1, (int[]){0}, self->flows.theta, &energy, NULL};
+    VW_TRY(self->flows.space ? vw_flows_compare(&self->flows, &at->term, &trial)
+                             : vw_compare_maps(&at->comparison, 1, &at->map, &energy, NULL));
     *correlation = vw_correlation_of(energy);
     return VW_OK;
 }
@@ -115,8 +126,8 @@ static vw_status meet_finer_level(ladder *self, int boxes, level *next)
     vw_log(VW_LOG_DEBUG, "the pictures share no detail finer than 1/%.0f of their side%s",
            self->resolution, self->is_doubted ? ", and the flow is kept local" : "");
     if (self->is_doubted) {
-        memset(self->flows->theta, 0, self->flows->size * sizeof *self->flows->theta);
-        self->flows->roughness = LOCAL;
+        memset(self->flows.theta, 0, self->flows.size * sizeof *self->flows.theta);
+        self->flows.roughness = LOCAL;
         self->is_local = true;
     }
     release_level(next);
@@ -125,60 +136,114 @@ static vw_status meet_finer_level(ladder *self, int boxes, level *next)
 
 static vw_status climb(ladder *self, int boxes)
 {
-    const bool correlates = self->pair->job->options.measure == VW_MEASURE_GRADIENTS;
-    __attribute__((cleanup(release_level))) level next = {0};
+    const bool correlates = self->pair.job->options.measure == VW_MEASURE_GRADIENTS;
+    LEVEL(next);
     VW_TRY(start_level(self, boxes, &next));
-    if (correlates && self->flows->space && next.resolution > self->resolution)
+    if (correlates && self->flows.space && next.resolution > self->resolution)
         VW_TRY(meet_finer_level(self, boxes, &next));
     if (self->is_local && boxes < self->finest_boxes)
         return VW_OK;
-    VW_TRY(vw_flows_tessellate(self->flows, boxes));
-    VW_TRY(vw_flows_improve(self->flows, &next.term));
+    VW_TRY(vw_flows_tessellate(&self->flows, boxes));
+    VW_TRY(vw_flows_improve(&self->flows, &next.term));
     self->resolution = next.resolution;
     return correlates ? correlate(self, &next, &self->correlation) : VW_OK;
 }
 
+static vw_status climb_levels(ladder *self, int first, int end)
+{
+    for (int index = first; index < min_int(end, self->levels); index++) {
+        const int boxes = vw_level_boxes(self->finest_boxes, self->levels - 1 - index);
+        VW_TRY(climb(self, boxes));
+        if (index >= TRIAL_LEVELS)
+            self->pair.job->done += points_for(self, boxes);
+    }
+    return VW_OK;
+}
+
 /* Where most edges go from dark to light alike in both pictures, or most oppositely, their signs
  * tell much more than their directions alone. */
-static vw_status choose_polarity(ladder *self, vw_picture_pair *pair)
+static vw_status choose_polarity(ladder *self, int boxes, double *correlation)
 {
-    double lowest = INFINITY;
     int best = 0;
-    for (pair->polarity = -1; pair->polarity <= 1; pair->polarity++) {
-        __attribute__((cleanup(release_level))) level coarsest = {0};
-        double energy;
-        VW_TRY(start_level(self, 1, &coarsest));
-        VW_TRY(vw_compare_maps(&coarsest.comparison, 1, &coarsest.map, &energy, NULL));
-        best = energy < lowest ? pair->polarity : best;
-        lowest = fmin(lowest, energy);
+    *correlation = 0;
+    for (self->pair.polarity = -1; self->pair.polarity <= 1; self->pair.polarity++) {
+        LEVEL(at);
+        double found;
+        VW_TRY(start_level(self, boxes, &at));
+        VW_TRY(correlate(self, &at, &found));
+        best = found > *correlation ? self->pair.polarity : best;
+        *correlation = fmax(*correlation, found);
     }
-    pair->polarity = best;
+    self->pair.polarity = best;
     self->edge = best ? 1 : UNLIKE_EDGE;
     return VW_OK;
 }
 
-vw_status vw_climb_ladder(vw_picture_pair *pair, vw_flows *flows)
+static ladder ladder_of(const vw_picture_pair *pair)
 {
-    vw_job *job = pair->job;
-    const int n = pair->affine.dimension;
-    const double native =
-        fmin(pair->fixed->resolution, pair->moving->resolution * vw_pair_scale(pair));
-    ladder self = {pair, &RULES[n - 2], flows, .edge = 1, .finest_resolution = native};
-    flows->roughness = SMOOTH;
-    if (job->options.measure == VW_MEASURE_GRADIENTS)
-        VW_TRY(choose_polarity(&self, pair));
+    return (ladder){
+        .pair = *pair,
+        .rules = &RULES[pair->affine.dimension - 2],
+        .flows = {pair->job, pair->fixed->domain, SMOOTH, .items = 1},
+        .edge = 1,
+        .finest_resolution =
+            fmin(pair->fixed->resolution, pair->moving->resolution * vw_pair_scale(pair)),
+    };
+}
 
-    int usual = self.rules->usual_boxes;
-    while (usual > 1 && usual * self.rules->fewest_box_samples > native + 1)
+static void plan_levels(ladder *self)
+{
+    vw_job *job = self->pair.job;
+    int usual = self->rules->usual_boxes;
+    while (usual > 1 && usual * self->rules->fewest_box_samples > self->finest_resolution)
         usual /= 2;
-    const int finest = self.finest_boxes = vw_job_boxes(job, usual, n);
-    const int levels = vw_level_count(2, finest);
-    for (int to_go = 0; to_go < levels; to_go++)
-        job->total += points_for(&self, vw_level_boxes(finest, to_go));
-    for (int to_go = levels - 1; to_go >= 0; to_go--) {
-        const int boxes = vw_level_boxes(finest, to_go);
-        VW_TRY(climb(&self, boxes));
-        job->done += points_for(&self, boxes);
+    self->finest_boxes = vw_job_boxes(job, usual, self->pair.affine.dimension);
+    self->levels = vw_level_count(2, self->finest_boxes);
+    for (int index = TRIAL_LEVELS; index < self->levels; index++)
+        job->total +=
+            points_for(self, vw_level_boxes(self->finest_boxes, self->levels - 1 - index));
+}
+
+/* Takes the first levels from `affine` too, and keeps that in place of `best` if it is clearly
+ * better. */
+static vw_status try_rival(const ladder *start, const vw_affine *affine, ladder *best)
+{
+    LADDER(rival) = *start;
+    rival.pair.affine = *affine;
+    VW_TRY(climb_levels(&rival, 0, TRIAL_LEVELS));
+    const double energy = best->flows.energies[0];
+    if (rival.flows.energies[0] < energy - vw_clear_margin(start->pair.job, energy)) {
+        const ladder beaten = *best;
+        *best = rival;
+        rival = beaten;
     }
     return VW_OK;
+}
+
+vw_status vw_climb_ladder(vw_picture_pair *pair, const vw_rivals *rivals, vw_flows *flows)
+{
+    ladder start = ladder_of(pair);
+    double correlation;
+    plan_levels(&start);
+    if (pair->job->options.measure == VW_MEASURE_GRADIENTS)
+        VW_TRY(choose_polarity(&start, 1, &correlation));
+    LADDER(best) = start;
+    VW_TRY(climb_levels(&best, 0, TRIAL_LEVELS));
+    for (int i = 0; i < rivals->count; i++)
+        VW_TRY(try_rival(&start, &rivals->maps[i], &best));
+    VW_TRY(climb_levels(&best, TRIAL_LEVELS, best.levels));
+    pair->affine = best.pair.affine;
+    *flows = best.flows;
+    best.flows = (vw_flows){0};
+    return VW_OK;
+}
+
+vw_status vw_rate_fit(const vw_picture_pair *pair, const vw_flows *flows, double *correlation)
+{
+    vw_job job = *pair->job;
+    job.options.measure = VW_MEASURE_GRADIENTS;
+    ladder self = ladder_of(pair);
+    self.pair.job = &job;
+    self.flows = *flows;
+    return choose_polarity(&self, RATING_BOXES, correlation);
 }

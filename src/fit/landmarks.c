@@ -5,6 +5,7 @@
 #include "core/number.h"
 #include "core/points.h"
 #include "fit/flows.h"
+#include "fit/grid.h"
 #include "fit/host.h"
 #include "fit/staging.h"
 #include "warp/dense.h"
@@ -71,6 +72,11 @@ static vw_status find_domain(const vw_fit_options *options, const vw_points *fix
                              vw_domain *domain)
 {
     VW_TRY(vw_domain_of_points(fixed, "the fixed landmarks", domain));
+    if (options->grids) {
+        VW_TRY(vw_grid_check(&options->grids[0], fixed->dimension, "the fixed grid"));
+        if (vw_grid_dimension(&options->grids[0]))
+            VW_TRY(vw_domain_of_grid(&options->grids[0], "the fixed grid", domain));
+    }
     if (!options->lower && !options->upper)
         return VW_OK;
     for (int axis = 0; axis < fixed->dimension; axis++)
@@ -113,11 +119,9 @@ static vw_status fit_affine(pairs *self)
     self->affine =
         vw_affine_then(vw_affine_inverse(spread), covariance_of(&self->moving, &self->fixed));
     if (n > 1 && !(vw_affine_determinant(spread) > FLAT))
-        return VW_FAIL(
-            VW_ERROR_ARGUMENT,
-            "the fixed landmarks lie %s, which decides no affine map; add some, or leave "
-            "that stage out",
-            n == 2 ? "on a line" : "in a plane");
+        return VW_FAIL(VW_ERROR_ARGUMENT,
+                       "the fixed landmarks lie %s; an affine stage needs %d that do not",
+                       n == 2 ? "on a line" : "in a plane", n + 1);
     if (!vw_affine_is_finite(vw_affine_inverse(self->affine)))
         return VW_FAIL(VW_ERROR_ARGUMENT,
                        "the affine map that fits the landmarks best cannot be inverted");
@@ -196,12 +200,12 @@ vw_status vw_register_points(vw_context *context, const vw_points *fixed, const 
     VW_REQUIRE(context);
     VW_TRY(vw_points_check(fixed, "the fixed landmarks"));
     VW_TRY(vw_points_check(moving, "the moving landmarks"));
-    vw_job job;
-    VW_TRY(vw_job_start(context, options, &job));
     VW_HOST_ARRAYS(host);
     pairs self = {.context = context};
     VW_TRY(keep_whole_pairs(fixed, moving, &host, &self));
     const int n = fixed->dimension;
+    vw_job job;
+    VW_TRY(vw_job_start(context, options, n, &job));
     VW_FLOWS(flows) = {.job = &job, .roughness = ROUGHNESS[n - 1], .items = 1};
     VW_TRY(find_domain(&job.options, &self.fixed, &flows.domain));
     VW_TRY(choose_noise(&job.options, &self));
@@ -219,5 +223,9 @@ vw_status vw_register_points(vw_context *context, const vw_points *fixed, const 
     vw_affine_pack(&affine, rows);
     vw_frames frames = vw_frames_defaults();
     frames.affine = job.options.affine ? rows : NULL;
+    if (job.options.grids) {
+        frames.fixed = job.options.grids[0];
+        frames.moving = job.options.grids[1];
+    }
     return vw_domain_deform(&flows.domain, flows.space, flows.theta, &frames, deformation);
 }

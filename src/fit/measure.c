@@ -27,6 +27,8 @@ static const double GREY_NOISE = 0.02;
 /* Nor do gradients explain more than this share of each other. */
 static const double MOST_EXPLAINED = 0.9;
 
+static const double CLEAR_SHARE = 0.15; /* of an energy */
+
 /* Points to a sample, along each axis. With fewer, chance in their places shows in a weak match. */
 static const double OVERSAMPLING = 2;
 
@@ -40,7 +42,7 @@ void vw_comparison_release(vw_comparison *comparison)
     vw_buffers_release(&comparison->buffers);
 }
 
-static vw_status find_features(vw_pyramid *pyramid, double resolution, vw_measure measure,
+static vw_status find_features(vw_pyramid *pyramid, double resolution, vw_fit_measure measure,
                                double edge, sample_lattice *features)
 {
     if (measure != VW_MEASURE_GRADIENTS)
@@ -134,7 +136,7 @@ static vw_status send_fixed(const vw_picture_pair *pair, const vw_comparison_pla
 vw_status vw_comparison_start(const vw_picture_pair *pair, const vw_comparison_plan *plan,
                               vw_comparison *comparison)
 {
-    const vw_measure measure = pair->job->options.measure;
+    const vw_fit_measure measure = pair->job->options.measure;
     measure_pass *pass = &comparison->pass;
     comparison->buffers.context = pair->job->context;
     pass->measure = (int)measure;
@@ -221,6 +223,12 @@ static double energy_of(const vw_comparison *comparison, const double *means, do
     const double unexplained = 1 - MOST_EXPLAINED * correlation * fabs(correlation);
     *gain = EVIDENCE * MOST_EXPLAINED * fabs(correlation) / (unexplained * power);
     return EVIDENCE / 2 * log(unexplained);
+}
+
+double vw_clear_margin(const vw_job *job, double energy)
+{
+    /* Only the gradients' energy is zero by chance, and so has a scale of its own. */
+    return CLEAR_SHARE * (job->options.measure == VW_MEASURE_GRADIENTS ? fabs(energy) : EVIDENCE);
 }
 
 double vw_correlation_of(double energy)

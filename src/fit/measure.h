@@ -49,6 +49,9 @@ vw_status vw_compare_maps(const vw_comparison *comparison, int count, overlay_ma
 vw_status vw_compare_moved(const vw_comparison *comparison, overlay_map map,
                            const vw_motion *motion, double *energy);
 
+/* By how much another fit must lower an energy to be clearly the better. */
+double vw_clear_margin(const vw_job *job, double energy);
+
 /* Of an energy of gradients: from 0 to about 1. */
 double vw_correlation_of(double energy);
 

@@ -5,9 +5,9 @@
 #include "device/step.h"
 #include "fit/lattice_math.h"
 
-/* The values of vw_measure. */
+/* The values of vw_fit_measure. */
 enum {
-    MEASURE_GRADIENTS,
+    MEASURE_GRADIENTS = 1,
     MEASURE_MUTUAL,
     MEASURE_SQUARED,
 };

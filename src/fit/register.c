@@ -1,9 +1,11 @@
 /* Registration of images and volumes. */
 #include "core/raster.h"
 #include "core/status.h"
-#include "fit/grid.h"
+#include "fit/deformation.h"
 #include "fit/ladder.h"
-#include "fit/search.h"
+
+/* Unrelated photographs can be brought to a correlation of about 0.2. */
+static const double DOUBTFUL = 0.3;
 
 /* Placed volumes meet in their world. Otherwise samples are taken to be of one size, and the
  * centres coincide, or without an affine stage the origins. */
@@ -21,30 +23,39 @@ static vw_affine first_guess(const vw_picture_pair *pair)
 
 static vw_status register_pair(vw_picture_pair *pair, vw_deformation **deformation)
 {
-    const vw_fit_options *options = &pair->job->options;
+    vw_job *job = pair->job;
     const vw_affine fixed_to_unit = vw_domain_to_unit(&pair->fixed->domain);
     const vw_affine moving_to_unit = vw_domain_to_unit(&pair->moving->domain);
     vw_affine affine = first_guess(pair);
     pair->affine =
         vw_affine_then(vw_affine_then(vw_affine_inverse(fixed_to_unit), affine), moving_to_unit);
-    pair->job->total = 1; /* a token for the affine stage */
-    if (options->affine) {
-        VW_TRY(vw_search_affine(pair));
+    vw_rivals rivals = {0};
+    VW_FLOWS(flows) = {job, pair->fixed->domain, .items = 1};
+    double correlation;
+    job->total = 1; /* for all but the flow's finer levels */
+    if (job->options.affine)
+        VW_TRY(vw_search_affine(pair, &rivals));
+    VW_TRY(job->options.flow ? vw_climb_ladder(pair, &rivals, &flows)
+                             : vw_flows_tessellate(&flows, 1));
+    job->done = job->total;
+    VW_TRY(vw_rate_fit(pair, &flows, &correlation));
+    if (correlation < DOUBTFUL)
+        vw_log(VW_LOG_WARNING,
+               "the pictures' edges correlate by only %.2f, so the match may be wrong",
+               correlation);
+
+    if (job->options.affine)
         affine = vw_affine_then(vw_affine_then(fixed_to_unit, pair->affine),
                                 vw_affine_inverse(moving_to_unit));
-    }
-    pair->job->done = 1;
-    VW_FLOWS(flows) = {pair->job, pair->fixed->domain, .items = 1};
-    VW_TRY(options->flow ? vw_climb_ladder(pair, &flows) : vw_flows_tessellate(&flows, 1));
-    VW_TRY(vw_job_report(pair->job));
-
     double rows[LATTICE_AXES * (LATTICE_AXES + 1)];
     vw_affine_pack(&affine, rows);
     vw_frames frames = vw_frames_defaults();
     frames.affine = rows;
     frames.fixed = pair->fixed->grid;
     frames.moving = pair->moving->grid;
-    return vw_domain_deform(&flows.domain, flows.space, flows.theta, &frames, deformation);
+    VW_TRY(vw_domain_deform(&flows.domain, flows.space, flows.theta, &frames, deformation));
+    (*deformation)->info.correlation = correlation;
+    return VW_OK;
 }
 
 vw_status vw_register_rasters(vw_context *context, const vw_raster *fixed, const vw_raster *moving,
@@ -53,8 +64,9 @@ vw_status vw_register_rasters(vw_context *context, const vw_raster *fixed, const
     VW_REQUIRE(deformation);
     *deformation = NULL;
     VW_REQUIRE(context);
+    VW_TRY(vw_raster_check(fixed, "the fixed raster"));
     vw_job job;
-    VW_TRY(vw_job_start(context, options, &job));
+    VW_TRY(vw_job_start(context, options, vw_raster_dimension(fixed), &job));
     VW_PYRAMID(fixed_pyramid);
     VW_PYRAMID(moving_pyramid);
     VW_TRY(vw_pyramid_create(fixed, "the fixed raster", &fixed_pyramid));

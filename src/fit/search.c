@@ -14,8 +14,13 @@ enum {
     MAX_CANDIDATES = MAX_SCALES * MAX_TURNS + 1,
     MAX_SHIFTS = 400, /* for each of those */
     EVALUATIONS = 30,
+    POLAR_ROUNDS = 8,
     MAX_UNKNOWNS = LATTICE_AXES * (LATTICE_AXES + 1),
 };
+
+/* Distances between maps: within the first they are the same, and beyond the second unrelated. */
+static const double SAME_MAP = 0.015;
+static const double NEAR_MAP = 0.2;
 
 static const double SCALE_STEP = 1.25;
 static const double TILT = 0.3;        /* radians about each axis of a volume */
@@ -38,6 +43,7 @@ static const search_round ROUNDS[] = {
 typedef struct candidate {
     vw_affine map;
     double energy;
+    bool is_guess; /* it was refined from the first guess */
 } candidate;
 
 static vw_status start_round(const vw_picture_pair *pair, const search_round *round,
@@ -150,7 +156,7 @@ static vw_status score_turns(const vw_picture_pair *pair, candidate *best)
         for (int i = 0; i < count; i++)
             lowest = energies[i] < energies[lowest] ? i : lowest;
         vw_affine_pin(&map, centre, centres[lowest]);
-        best[turn] = (candidate){map, energies[lowest]};
+        best[turn] = (candidate){map, energies[lowest], false};
     }
     return VW_OK;
 }
@@ -239,8 +245,10 @@ static vw_status refine(const vw_picture_pair *pair, const search_round *round, 
     double x[MAX_CANDIDATES * MAX_UNKNOWNS] = {0};
     double energies[MAX_CANDIDATES];
     VW_TRY(vw_minimise(&objective, x, energies));
-    for (int i = 0; i < count; i++)
-        candidates[i] = (candidate){changed_map(&self, i, x + i * objective.size), energies[i]};
+    for (int i = 0; i < count; i++) {
+        candidates[i].map = changed_map(&self, i, x + i * objective.size);
+        candidates[i].energy = energies[i];
+    }
     return VW_OK;
 }
 
@@ -256,13 +264,77 @@ static void sort_by_energy(candidate *candidates, int count)
     }
 }
 
-vw_status vw_search_affine(vw_picture_pair *pair)
+/* The farthest that they part at a corner of the fixed picture, in its own unit. */
+static double distance_between(const vw_picture_pair *pair, const vw_affine *a, const vw_affine *b)
 {
+    const vw_affine there_and_back = vw_affine_then(*a, vw_affine_inverse(*b));
+    double farthest = 0;
+    for (int corner = 0; corner < 1 << a->dimension; corner++) {
+        double point[LATTICE_AXES], moved[LATTICE_AXES];
+        for (int axis = 0; axis < a->dimension; axis++)
+            point[axis] = (corner >> axis & 1) * pair->fixed->domain.sides[axis];
+        vw_affine_apply(&there_and_back, point, moved);
+        for (int axis = 0; axis < a->dimension; axis++)
+            farthest = fmax(farthest, fabs(moved[axis] - point[axis]));
+    }
+    return farthest;
+}
+
+/* A symmetric picture fits about as well in several ways. So the first guess goes to the front
+ * unless another is clearly better, and otherwise stays among the `kept`. */
+static void favour_guess(const vw_job *job, candidate *candidates, int kept)
+{
+    int at = 0;
+    while (!candidates[at].is_guess)
+        at++;
+    const candidate guess = candidates[at];
+    const double best = candidates[0].energy;
+    const bool is_beaten = !(guess.energy <= best + vw_clear_margin(job, best));
+    if (is_beaten && kept == 1)
+        return;
+    for (; at > (is_beaten ? kept - 1 : 0); at--)
+        candidates[at] = candidates[at - 1];
+    candidates[at] = guess;
+}
+
+/* The turn and scale alone, by Newton's iteration for the polar decomposition. */
+static vw_affine without_shear(const vw_picture_pair *pair)
+{
+    const int n = pair->affine.dimension;
+    const double squared_scale = pow(vw_pair_scale(pair), 2);
+    vw_affine map = pair->affine;
+    for (int round = 0; round < POLAR_ROUNDS; round++) {
+        const vw_affine inverse = vw_affine_inverse(map);
+        for (int i = 0; i < n; i++)
+            for (int j = 0; j < n; j++)
+                map.linear[i][j] = (map.linear[i][j] + squared_scale * inverse.linear[j][i]) / 2;
+    }
+    double centre[LATTICE_AXES], target[LATTICE_AXES];
+    find_centre(&pair->fixed->domain, centre);
+    vw_affine_apply(&pair->affine, centre, target);
+    vw_affine_pin(&map, centre, target);
+    return map;
+}
+
+static void list_rivals(const vw_picture_pair *pair, const vw_affine *guess, vw_rivals *rivals)
+{
+    const vw_affine plain = without_shear(pair);
+    rivals->count = 0;
+    if (distance_between(pair, &plain, &pair->affine) > SAME_MAP)
+        rivals->maps[rivals->count++] = plain;
+    const double distance = distance_between(pair, guess, &plain);
+    if (distance > SAME_MAP && distance < NEAR_MAP)
+        rivals->maps[rivals->count++] = *guess;
+}
+
+vw_status vw_search_affine(vw_picture_pair *pair, vw_rivals *rivals)
+{
+    const vw_affine guess = pair->affine;
     const int n = pair->affine.dimension;
     VW_HOST_ARRAYS(host);
     candidate *candidates;
     VW_TRY(VW_HOST_TAKE(&host, MAX_CANDIDATES, &candidates));
-    candidates[0] = (candidate){pair->affine, -INFINITY}; /* so that it is surely refined */
+    candidates[0] = (candidate){guess, INFINITY, true};
     int count = 1;
     double factors[MAX_SCALES];
     const int scales = list_scales(pair, factors);
@@ -277,10 +349,12 @@ vw_status vw_search_affine(vw_picture_pair *pair)
     sort_by_energy(candidates, count);
     for (size_t round = 0; round < sizeof ROUNDS / sizeof *ROUNDS; round++) {
         count = min_int(count, ROUNDS[round].candidates);
-        pair->affine = candidates[round ? 0 : 1].map;
+        favour_guess(pair->job, candidates, count);
+        pair->affine = candidates[0].map;
         VW_TRY(refine(pair, &ROUNDS[round], count, candidates));
         sort_by_energy(candidates, count);
     }
     pair->affine = candidates[0].map;
+    list_rivals(pair, &guess, rivals);
     return VW_OK;
 }

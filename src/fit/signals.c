@@ -8,6 +8,8 @@ enum {
     MAX_LENGTH = 1 << 24 /* in which a float still tells samples apart */
 };
 
+static const double MAX_VALUE = 1e100; /* so that squares can be summed */
+
 typedef struct moments {
     double mean, deviation;
 } moments;
@@ -48,8 +50,8 @@ static bool bridge_gaps(double *values, int64_t length, int stride)
 static vw_status clean_series(vw_series *series, int channels, bool standardize)
 {
     for (int64_t i = 0; i < series->length * channels; i++)
-        if (isinf(series->values[i]))
-            return VW_FAIL(VW_ERROR_ARGUMENT, "is infinite at sample %lld",
+        if (fabs(series->values[i]) > MAX_VALUE)
+            return VW_FAIL(VW_ERROR_ARGUMENT, "passes %g at sample %lld", MAX_VALUE,
                            (long long)(i / channels + 1));
     for (int channel = 0; channel < channels; channel++) {
         double *values = series->values + channel;

@@ -44,6 +44,8 @@ static void use_host_byte_order(png_structp png)
 static vw_status choose_conversion(png_structp png, png_infop info, vw_image_kind kind)
 {
     if (kind == VW_IMAGE_AS_STORED) {
+        if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
+            vw_log(VW_LOG_NOTICE, "a PNG with a palette is read as its colours, not its indices");
         png_set_expand(png);
         use_host_byte_order(png);
         return VW_OK;

@@ -218,7 +218,8 @@ static void draw_tick(const panel *frame, double value)
 {
     if (!isfinite(value))
         return;
-    const vw_real_text number = vw_real_as_text(value, AXIS_DIGITS);
+    const bool shows_as_zero = fabsf(height_of(frame, value) - height_of(frame, 0)) < 0.1f;
+    const vw_real_text number = vw_real_as_text(shows_as_zero ? 0 : value, AXIS_DIGITS);
     const float y = height_of(frame, value);
     const float x = frame->left - TEXT_GAP - vw_canvas_text_width(NOTE_SIZE, number.text);
     draw_line(frame->canvas, frame->left - TEXT_GAP / 2.0f, y, frame->left, y, THIN, FAINT_INK);

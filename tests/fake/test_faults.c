@@ -162,6 +162,21 @@ static vw_status run_warp(vw_context *context)
     return pretend_warp(context, &options, VW_FLOAT32);
 }
 
+/* What the kernels would have written is garbage here, so it stops at the first evaluation. */
+static vw_status run_fit(vw_context *context)
+{
+    double from[] = {0, 0, 1, 0, 0, 1, 1, 1}, to[] = {0, 0, 2, 0, 0, 1, 1, 2};
+    vw_points fixed = {4, 2, from, NULL};
+    vw_fit_options options = vw_fit_defaults();
+    options.boxes = options.iterations = 1;
+    vw_deformation *deformation;
+    VW_TRY(
+        vw_register_points(context, &fixed, &(vw_points){4, 2, to, NULL}, &options, &deformation));
+    const vw_status status = vw_deform_points(deformation, NULL, &fixed);
+    vw_deformation_destroy(&deformation);
+    return status;
+}
+
 /* Returns whether the run failed. Either way the context must then work. */
 static bool run_with_fault(run_fn *run)
 {
@@ -238,6 +253,11 @@ static void a_warp(void)
     fail_everywhere(run_warp);
 }
 
+static void a_fit(void)
+{
+    fail_everywhere(run_fit);
+}
+
 static void a_kernel_of_ones_own(void)
 {
     fail_everywhere(run_own_kernel);
@@ -264,6 +284,7 @@ int main(void)
         fake_unit_test(fusion_on_direct_memory),
         fake_unit_test(sparse_layers),
         fake_unit_test(a_warp),
+        fake_unit_test(a_fit),
         fake_unit_test(a_kernel_of_ones_own),
         fake_unit_test(fusion_runs_on_a_borrowed_default_stream),
     };

@@ -106,6 +106,20 @@ static void one_example_of_each_class_will_do(void **state)
     vw_series_destroy(&test);
 }
 
+static void two_peaks_that_do_not_overlap_meet_halfway(void **state)
+{
+    double values[2][128];
+    for (int i = 0; i < 128; i++) {
+        values[0][i] = exp(-pow((i - 51) / 3.0, 2));
+        values[1][i] = exp(-pow((i - 75) / 3.0, 2));
+    }
+    vw_series series[] = {{128, values[0], NULL}, {128, values[1], NULL}};
+    vw_alignment *result = align(*state, &(vw_series_set){2, 1, series}, NULL);
+    assert_near(peak_of(&result->aligned->series[0], 1), 63, 1);
+    assert_near(peak_of(&result->aligned->series[1], 1), 63, 1);
+    vw_alignment_destroy(&result);
+}
+
 static void options_hold_the_ends_standardise_and_sample(void **state)
 {
     vw_series_set *set = make_bumps(7, 8, 50, 64, 1);
@@ -144,9 +158,15 @@ static void bad_series_are_named(void **state)
     const vw_series_set wide = {1, 3, &(vw_series){1, values, NULL}};
     assert_fails(vw_align_to_nearest(*state, &wide, result, NULL, &other), VW_ERROR_ARGUMENT,
                  "length");
+    const vw_alignment made_up = {.averages = result->averages};
+    assert_fails(vw_align_to_nearest(*state, &set, &made_up, NULL, &other), VW_ERROR_ARGUMENT,
+                 "must come from");
+    vw_fit_options options = vw_fit_defaults();
+    options.standardize = true;
+    assert_fails(vw_align_to_nearest(*state, &set, result, &options, &other), VW_ERROR_ARGUMENT,
+                 "standardize");
     vw_alignment_destroy(&result);
     int calls = 3;
-    vw_fit_options options = vw_fit_defaults();
     options.progress = cancel_after;
     options.user = &calls;
     assert_fails(vw_align_jointly(*state, &set, &options, &result), VW_ERROR_CANCELLED,
@@ -160,6 +180,7 @@ int main(void)
         cmocka_unit_test(series_of_any_length_give_sharp_averages_and_right_labels),
         cmocka_unit_test(what_is_usual_in_a_class_does_not_mislead),
         cmocka_unit_test(one_example_of_each_class_will_do),
+        cmocka_unit_test(two_peaks_that_do_not_overlap_meet_halfway),
         cmocka_unit_test(options_hold_the_ends_standardise_and_sample),
         cmocka_unit_test(bad_series_are_named),
     };

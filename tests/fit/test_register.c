@@ -1,5 +1,5 @@
 /* Registration of images and volumes whose true map is known. */
-#include "fit/measure.h"
+#include "fit/ladder.h"
 #include "fit/scenes.h"
 
 typedef struct pair {
@@ -87,7 +87,8 @@ static void each_measure_has_the_gradient_of_its_energy(void **state)
         vw_picture_pair both = {&job, &fixed, &moving, vw_affine_identity(n), 0};
         both.affine.linear[1][0] = 0.05;
         both.affine.offset[0] = 0.03;
-        for (vw_measure measure = 0; measure <= VW_MEASURE_SQUARED + 1; measure++) {
+        for (vw_fit_measure measure = VW_MEASURE_GRADIENTS; measure <= VW_MEASURE_SQUARED + 1;
+             measure++) {
             both.polarity = measure > VW_MEASURE_SQUARED;
             job.options.measure = both.polarity ? VW_MEASURE_GRADIENTS : measure;
             check_gradient(&both);
@@ -99,7 +100,7 @@ static void each_measure_has_the_gradient_of_its_energy(void **state)
 static void each_measure_finds_the_flow_in_the_contrasts_that_it_suits(void **state)
 {
     const struct {
-        vw_measure measure;
+        vw_fit_measure measure;
         contrast look;
     } cases[] = {
         {VW_MEASURE_GRADIENTS, PLAIN},  {VW_MEASURE_GRADIENTS, INVERTED},
@@ -125,6 +126,111 @@ static void the_defaults_find_a_turned_crop_with_holes(void **state)
     samples[1000] = NAN;
     samples[2000] = 1e30f;
     assert_below(error_of(*state, &pictures, NULL), 0.2);
+    free_pair(&pictures);
+}
+
+/* A round, smooth spot, `shift` samples to the right of the middle. */
+static vw_raster *paint_spot(double shift)
+{
+    vw_raster *raster = paint_shapes(2, (int64_t[]){48, 48}, NULL, PLAIN);
+    float *sample = raster->samples.data;
+    for (int y = 0; y < 48; y++)
+        for (int x = 0; x < 48; x++)
+            *sample++ = (float)exp(-(pow(x - 23.5 - shift, 2) + pow(y - 23.5, 2)) / 72);
+    return raster;
+}
+
+static void a_smooth_symmetric_shape_neither_swells_nor_turns(void **state)
+{
+    pair spots = {{2, {24, 24}, .scale = 1, .shift = {2}}, paint_spot(0), paint_spot(2)};
+    assert_below(error_of(*state, &spots, NULL), 0.05);
+    free_pair(&spots);
+}
+
+static void a_picture_stays_put_against_itself(void **state)
+{
+    const int64_t shape[] = {64, 56};
+    pair same = paint_pair((true_map){2, .scale = 1}, shape, shape, PLAIN);
+    vw_fit_options options = flow_alone();
+    options.stiffness = 0.01;
+    assert_below(error_of(*state, &same, &options), 0.001);
+    free_pair(&same);
+}
+
+/* The sheared map fits the middle row alone. */
+static void a_plainer_affine_map_can_replace_one_that_strands_the_flow(void **state)
+{
+    pair pictures = small_pair(PLAIN);
+    VW_PYRAMID(fixed);
+    VW_PYRAMID(moving);
+    assert_ok(vw_pyramid_create(pictures.fixed, "fixed", &fixed));
+    assert_ok(vw_pyramid_create(pictures.moving, "moving", &moving));
+    const vw_fit_options options = flow_alone();
+    vw_job job;
+    assert_ok(vw_job_start(*state, &options, 2, &job));
+    const vw_affine sheared = vw_affine_unpack(2, (double[]){1, 0.7, -0.3, 0, 1, 0});
+    for (int good = 0; good < 2; good++) {
+        vw_picture_pair both = {&job, &fixed, &moving, good ? vw_affine_identity(2) : sheared, 0};
+        const vw_rivals rivals = {1, {good ? sheared : vw_affine_identity(2)}};
+        VW_FLOWS(flows) = {0};
+        assert_ok(vw_climb_ladder(&both, &rivals, &flows));
+        assert_near(both.affine.linear[0][1], 0, 0);
+    }
+    free_pair(&pictures);
+}
+
+/* Each has a fine texture of its own, much stronger than the shapes that they share. */
+static void without_common_detail_the_flow_is_kept_local(void **state)
+{
+    const int64_t shape[] = {200, 100};
+    const true_map broad = {2, {1, 1}, .scale = 0.5};
+    pair pictures = {{2, {1, 1}, .scale = 1},
+                     paint_shapes(2, shape, &broad, PLAIN),
+                     paint_shapes(2, shape, &broad, PLAIN)};
+    uint64_t seed = 1;
+    for (int which = 0; which < 2; which++) {
+        float *samples = (which ? pictures.fixed : pictures.moving)->samples.data;
+        for (int i = 0; i < 200 * 100 - 201; i++) {
+            const float grain = (float)(0.7 * random_normal(&seed));
+            samples[i] += grain;
+            samples[i + 1] -= grain;
+            samples[i + 200] -= grain;
+            samples[i + 201] += grain;
+        }
+    }
+    VW_PYRAMID(fixed);
+    VW_PYRAMID(moving);
+    assert_ok(vw_pyramid_create(pictures.fixed, "fixed", &fixed));
+    assert_ok(vw_pyramid_create(pictures.moving, "moving", &moving));
+    vw_fit_options options = flow_alone();
+    options.boxes = 8;
+    vw_job job;
+    assert_ok(vw_job_start(*state, &options, 2, &job));
+    vw_picture_pair both = {&job, &fixed, &moving, vw_affine_identity(2), 0};
+    VW_FLOWS(flows) = {0};
+    assert_ok(vw_climb_ladder(&both, &(vw_rivals){0}, &flows));
+    assert_below(0, flows.roughness.shift);
+    for (int i = 0; i < flows.size; i++)
+        assert_near(199 * flows.theta[i], 0, 1);
+    free_pair(&pictures);
+}
+
+static void pictures_with_nothing_in_common_are_reported(void **state)
+{
+    pair pictures = small_pair(PLAIN);
+    const vw_fit_options options = flow_alone();
+    uint64_t seed = 1;
+    for (int is_noise = 0; is_noise < 2; is_noise++) {
+        const char *log = capture_log();
+        vw_deformation *deformation;
+        assert_ok(
+            vw_register_rasters(*state, pictures.fixed, pictures.moving, &options, &deformation));
+        assert_near(vw_deformation_get_info(deformation)->correlation, !is_noise, 0.2);
+        assert_int_equal(strstr(log, "may be wrong") != NULL, is_noise);
+        vw_deformation_destroy(&deformation);
+        for (int i = 0; i < 64 * 56; i++)
+            ((float *)pictures.moving->samples.data)[i] = (float)random_normal(&seed);
+    }
     free_pair(&pictures);
 }
 
@@ -212,6 +318,11 @@ int main(void)
         cmocka_unit_test(each_measure_has_the_gradient_of_its_energy),
         cmocka_unit_test(each_measure_finds_the_flow_in_the_contrasts_that_it_suits),
         cmocka_unit_test(the_defaults_find_a_turned_crop_with_holes),
+        cmocka_unit_test(a_smooth_symmetric_shape_neither_swells_nor_turns),
+        cmocka_unit_test(a_picture_stays_put_against_itself),
+        cmocka_unit_test(a_plainer_affine_map_can_replace_one_that_strands_the_flow),
+        cmocka_unit_test(without_common_detail_the_flow_is_kept_local),
+        cmocka_unit_test(pictures_with_nothing_in_common_are_reported),
         cmocka_unit_test(volumes_start_from_their_placements),
         cmocka_unit_test(the_bits_do_not_depend_on_the_run_or_the_threads),
         cmocka_unit_test(bad_pairs_are_refused_and_a_fit_can_be_cancelled),
