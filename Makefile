@@ -13,6 +13,7 @@ PACKAGES = gcc libc6-dev $(if $(shell command -v cmake),,cmake) libpng-dev libjp
 RECORDINGS ?= build/room $(wildcard $(addprefix $(VOXWELD_TEST_DATA)/rgbd/, \
               rgbd_dataset_freiburg1_xyz 7scenes_redkitchen))
 CLOUDS ?= $(VOXWELD_TEST_DATA)/sparse/clouds
+WARP_DATA ?= $(VOXWELD_TEST_DATA)/warp
 
 .PHONY: all bench clean demo deps nvrtc test tests-build
 .NOTPARALLEL:
@@ -62,6 +63,10 @@ bench: tests-build
 	    scripts/install-packages g++ python3-dev; \
 	    build/peers/bin/pip install --quiet difw libcpab; } || echo 'Going on without difw and libcpab.'
 	PATH="$(CURDIR)/build/peers/bin:$$PATH" python3 bench/warp.py
+	@build/peers/bin/python -c 'import itk, tslearn' 2>/dev/null || ! test -d "$(WARP_DATA)" || { \
+	    echo 'Fetching elastix and tslearn into build/peers'; \
+	    build/peers/bin/pip install --quiet itk-elastix tslearn; } || echo 'Going on without them.'
+	PATH="build/peers/bin:$$PATH" python3 bench/fit.py "$(WARP_DATA)"
 
 clean:
 	rm -rf build build-*

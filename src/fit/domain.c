@@ -45,6 +45,9 @@ vw_status vw_domain_of_grid(const vw_grid *grid, const char *name, vw_domain *do
 vw_status vw_domain_of_points(const vw_points *points, const char *name, vw_domain *domain)
 {
     const int n = points->dimension;
+    if (n > VW_MAX_FIT_DIMENSION)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "%s have %d dimensions, and the most is %d", name, n,
+                       VW_MAX_FIT_DIMENSION);
     double lower[VW_MAX_FIT_DIMENSION] = {INFINITY, INFINITY, INFINITY};
     double upper[VW_MAX_FIT_DIMENSION] = {-INFINITY, -INFINITY, -INFINITY};
     double longest = 0;

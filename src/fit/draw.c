@@ -26,9 +26,6 @@ static vw_status find_domain(const vw_draw_options *options, vw_domain *domain)
     if (!options->points)
         return VW_FAIL(VW_ERROR_ARGUMENT, "the options give neither a grid nor points");
     VW_TRY(vw_points_check(options->points, "the points"));
-    if (options->points->dimension > VW_MAX_FIT_DIMENSION)
-        return VW_FAIL(VW_ERROR_ARGUMENT, "the points have %d dimensions, and the most is %d",
-                       options->points->dimension, VW_MAX_FIT_DIMENSION);
     return vw_domain_of_points(options->points, "the points", domain);
 }
 

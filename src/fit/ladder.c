@@ -35,8 +35,9 @@ static const double UNLIKE_EDGE = 0.4;
 static const double NO_COMMON_DETAIL = 0.33;
 
 /* Such shapes also differ, and a coarse field that chases them can do harm. It is believed if it
- * improves this much on the affine map, at the finest useful resolution and before it has been
- * fitted there. If not, it is dropped for a prior that allows small, local moves alone. */
+ * makes them alike, or else improves this much on the affine map at the finest useful resolution,
+ * before it has been fitted there. If not, it is dropped for a prior of small, local moves. */
+static const double ALIKE = 0.5; /* a correlation */
 static const double CONFIRMING_GAIN = 1.3;
 static const vw_roughness LOCAL = {.shift = 4e6, .stretch = 1000, .bend = 3};
 
@@ -47,8 +48,8 @@ typedef struct ladder {
     int finest_boxes, levels;
     double edge;
     double finest_resolution;
-    double resolution, correlation; /* of the latest level */
-    bool is_doubted;                /* the field, when it last met finer pictures */
+    double resolution, correlation, energy; /* of the latest level */
+    bool is_doubted;                        /* the field, when it last met finer pictures */
     bool is_local;
 } ladder;
 
@@ -123,12 +124,12 @@ static vw_status meet_finer_level(ladder *self, int boxes, level *next)
         return VW_OK;
     }
     self->finest_resolution = self->resolution;
+    self->is_local = self->is_doubted && self->correlation < ALIKE;
     vw_log(VW_LOG_DEBUG, "the pictures share no detail finer than 1/%.0f of their side%s",
-           self->resolution, self->is_doubted ? ", and the flow is kept local" : "");
-    if (self->is_doubted) {
+           self->resolution, self->is_local ? ", and the flow is kept local" : "");
+    if (self->is_local) {
         memset(self->flows.theta, 0, self->flows.size * sizeof *self->flows.theta);
         self->flows.roughness = LOCAL;
-        self->is_local = true;
     }
     release_level(next);
     return start_level(self, boxes, next);
@@ -146,6 +147,7 @@ static vw_status climb(ladder *self, int boxes)
     VW_TRY(vw_flows_tessellate(&self->flows, boxes));
     VW_TRY(vw_flows_improve(&self->flows, &next.term));
     self->resolution = next.resolution;
+    self->energy = self->flows.energies[0];
     return correlates ? correlate(self, &next, &self->correlation) : VW_OK;
 }
 
@@ -211,8 +213,7 @@ static vw_status try_rival(const ladder *start, const vw_affine *affine, ladder 
     LADDER(rival) = *start;
     rival.pair.affine = *affine;
     VW_TRY(climb_levels(&rival, 0, TRIAL_LEVELS));
-    const double energy = best->flows.energies[0];
-    if (rival.flows.energies[0] < energy - vw_clear_margin(start->pair.job, energy)) {
+    if (rival.energy < best->energy - vw_clear_margin(start->pair.job, best->energy)) {
         const ladder beaten = *best;
         *best = rival;
         rival = beaten;

@@ -165,10 +165,11 @@ static vw_status fit_batch(const vw_matching *matching, int levels, int first, i
     self.series.values += (int64_t)first * self.series.shape[0] * self.series.channels;
     self.series.shape[1] = count;
     VW_FLOWS(flows) = {matching->job, vw_time_domain(), ROUGHNESS, count, .first_item = first};
-    for (int level = 0; level < levels; level++) {
+    int level = 0;
+    do {
         VW_TRY(fit_level(&self, level, &flows));
         matching->job->done += count;
-    }
+    } while (++level < levels);
     memcpy(warps->theta + (size_t)first * flows.size, flows.theta,
            (size_t)count * flows.size * sizeof *flows.theta);
     return VW_OK;

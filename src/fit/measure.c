@@ -55,7 +55,7 @@ static vw_status find_features(vw_pyramid *pyramid, double resolution, vw_fit_me
 static bool is_inside(const vw_domain *domain, const double *point)
 {
     bool inside = true;
-    for (int axis = 0; axis < domain->dimension; axis++)
+    for (int axis = 0; axis < LATTICE_AXES; axis++) /* both are zero beyond the dimension */
         inside = inside && point[axis] >= 0 && point[axis] <= domain->sides[axis];
     return inside;
 }
@@ -69,9 +69,11 @@ static int scatter_points(const vw_picture_pair *pair, const int *cells, bool ov
     const int n = domain->dimension;
     int count = 0;
     for (int cell = 0; cell < cells[0] * cells[1] * cells[2]; cell++) {
-        double point[LATTICE_AXES];
-        for (int axis = 0, rest = cell; axis < n; rest /= cells[axis++]) {
-            const double place = rest % cells[axis] + random_share(axis, cell);
+        const int line = cell / cells[0];
+        const int indices[LATTICE_AXES] = {cell % cells[0], line % cells[1], line / cells[1]};
+        double point[LATTICE_AXES] = {0};
+        for (int axis = 0; axis < min_int(n, LATTICE_AXES); axis++) {
+            const double place = indices[axis] + random_share(axis, cell);
             point[axis] = place / cells[axis] * domain->sides[axis];
             points[count * n + axis] = (float)point[axis];
         }

@@ -45,8 +45,11 @@ static void add_corner(const builder *self, int corner, const vw_roughness *weig
     const int *strides = self->strides;
     const double *size = space->box_size;
     int boxes_ahead[MAX_AXES];
-    for (int axis = 0; axis < n; axis++)
-        boxes_ahead[axis] = space->options.boxes[axis] - corner % strides[axis + 1] / strides[axis];
+    for (int axis = 0, rest = corner; axis < n; axis++) {
+        const int boxes = space->options.boxes[axis];
+        boxes_ahead[axis] = boxes - rest % (boxes + 1);
+        rest /= boxes + 1;
+    }
 
     const double corner_share = 1 / (self->box_share * strides[n]);
     add_square(self, corner, (stencil){1, {0}, {1}}, 1, corner_share * weights->shift);

@@ -5,6 +5,7 @@
 #include "core/series.h"
 #include "fit/lattice.h"
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `name` */
 #define VW_SERIES_SET(name) __attribute__((cleanup(vw_series_destroy))) vw_series_set *name = NULL
 
 /* A copy whose gaps are bridged, and with `standardize` whose every channel has a mean of 0 and a

@@ -179,40 +179,49 @@ static void a_plainer_affine_map_can_replace_one_that_strands_the_flow(void **st
     free_pair(&pictures);
 }
 
-/* Each has a fine texture of its own, much stronger than the shapes that they share. */
-static void without_common_detail_the_flow_is_kept_local(void **state)
+/* A texture that is too fine to show at the coarse levels, and much stronger than the shapes. */
+static void add_grain(vw_raster *raster, double strength, uint64_t seed)
+{
+    float *samples = raster->samples.data;
+    const int64_t line = raster->samples.shape[1];
+    for (int64_t i = 0; i + line + 1 < line * raster->samples.shape[2]; i++) {
+        const float grain = (float)(strength * random_normal(&seed));
+        samples[i] += grain;
+        samples[i + 1] -= grain;
+        samples[i + line] -= grain;
+        samples[i + line + 1] += grain;
+    }
+}
+
+static void without_common_detail_only_a_confirmed_field_is_kept(void **state)
 {
     const int64_t shape[] = {200, 100};
-    const true_map broad = {2, {1, 1}, .scale = 0.5};
-    pair pictures = {{2, {1, 1}, .scale = 1},
-                     paint_shapes(2, shape, &broad, PLAIN),
-                     paint_shapes(2, shape, &broad, PLAIN)};
-    uint64_t seed = 1;
-    for (int which = 0; which < 2; which++) {
-        float *samples = (which ? pictures.fixed : pictures.moving)->samples.data;
-        for (int i = 0; i < 200 * 100 - 201; i++) {
-            const float grain = (float)(0.7 * random_normal(&seed));
-            samples[i] += grain;
-            samples[i + 1] -= grain;
-            samples[i + 200] -= grain;
-            samples[i + 201] += grain;
-        }
+    const true_map straight = {2, {100, 50}, .scale = 0.5};
+    const struct {
+        double wave, grain;
+        bool is_local;
+    } cases[] = {{0, 3.5, true}, {9, 3.5, false}, {4, 0.7, false}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        true_map map = straight;
+        map.wave = cases[i].wave;
+        pair pictures = {map, paint_shapes(2, shape, &map, PLAIN),
+                         paint_shapes(2, shape, &straight, PLAIN)};
+        add_grain(pictures.fixed, cases[i].grain, 1);
+        add_grain(pictures.moving, cases[i].grain, 2);
+        VW_PYRAMID(fixed);
+        VW_PYRAMID(moving);
+        assert_ok(vw_pyramid_create(pictures.fixed, "fixed", &fixed));
+        assert_ok(vw_pyramid_create(pictures.moving, "moving", &moving));
+        vw_fit_options options = flow_alone();
+        options.boxes = 8;
+        vw_job job;
+        assert_ok(vw_job_start(*state, &options, 2, &job));
+        vw_picture_pair both = {&job, &fixed, &moving, vw_affine_identity(2), 0};
+        VW_FLOWS(flows) = {0};
+        assert_ok(vw_climb_ladder(&both, &(vw_rivals){0}, &flows));
+        assert_int_equal(flows.roughness.shift > 0, cases[i].is_local);
+        free_pair(&pictures);
     }
-    VW_PYRAMID(fixed);
-    VW_PYRAMID(moving);
-    assert_ok(vw_pyramid_create(pictures.fixed, "fixed", &fixed));
-    assert_ok(vw_pyramid_create(pictures.moving, "moving", &moving));
-    vw_fit_options options = flow_alone();
-    options.boxes = 8;
-    vw_job job;
-    assert_ok(vw_job_start(*state, &options, 2, &job));
-    vw_picture_pair both = {&job, &fixed, &moving, vw_affine_identity(2), 0};
-    VW_FLOWS(flows) = {0};
-    assert_ok(vw_climb_ladder(&both, &(vw_rivals){0}, &flows));
-    assert_below(0, flows.roughness.shift);
-    for (int i = 0; i < flows.size; i++)
-        assert_near(199 * flows.theta[i], 0, 1);
-    free_pair(&pictures);
 }
 
 static void pictures_with_nothing_in_common_are_reported(void **state)
@@ -321,7 +330,7 @@ int main(void)
         cmocka_unit_test(a_smooth_symmetric_shape_neither_swells_nor_turns),
         cmocka_unit_test(a_picture_stays_put_against_itself),
         cmocka_unit_test(a_plainer_affine_map_can_replace_one_that_strands_the_flow),
-        cmocka_unit_test(without_common_detail_the_flow_is_kept_local),
+        cmocka_unit_test(without_common_detail_only_a_confirmed_field_is_kept),
         cmocka_unit_test(pictures_with_nothing_in_common_are_reported),
         cmocka_unit_test(volumes_start_from_their_placements),
         cmocka_unit_test(the_bits_do_not_depend_on_the_run_or_the_threads),
