@@ -14,8 +14,18 @@ typedef struct level_rules {
 
 /* For images, and for volumes. */
 static const level_rules RULES[] = {
-    {32, 7, 24, 64, 96, 8192},
-    {16, 3, 10, 32, 48, 16384},
+    {.usual_boxes = 32,
+     .fewest_box_samples = 7,
+     .box_samples = 24,
+     .least_resolution = 64,
+     .box_points = 96,
+     .fewest_points = 8192},
+    {.usual_boxes = 16,
+     .fewest_box_samples = 3,
+     .box_samples = 10,
+     .least_resolution = 32,
+     .box_points = 48,
+     .fewest_points = 16384},
 };
 
 enum {
@@ -46,7 +56,7 @@ typedef struct ladder {
     const level_rules *rules;
     vw_flows flows;
     int finest_boxes, levels;
-    double edge;
+    double edge; /* see vw_comparison_plan */
     double finest_resolution;
     double resolution, correlation, energy; /* of the latest level */
     bool is_doubted;                        /* the field, when it last met finer pictures */
@@ -97,8 +107,13 @@ static vw_status start_level(const ladder *self, int boxes, level *made)
     VW_TRY(vw_comparison_start(&self->pair, &plan, &made->comparison));
     made->map = vw_overlay_map(&self->pair.affine, &self->pair.affine);
     made->term = (vw_data_term){
-        made->comparison.points, made->comparison.pass.points, compare, made, EVALUATIONS,
-        1 / made->resolution};
+        .points = made->comparison.points,
+        .point_count = made->comparison.pass.points,
+        .compare = compare,
+        .user = made,
+        .evaluations = EVALUATIONS,
+        .detail = 1 / made->resolution,
+    };
     return VW_OK;
 }
 

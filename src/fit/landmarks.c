@@ -25,8 +25,9 @@ static const vw_roughness ROUGHNESS[] = {
 };
 
 static const double USUAL_NOISE = 0.002; /* of the moving landmarks' spread */
-static const double FLAT =
-    1e-12; /* the determinant, in unit coordinates, of a covariance that is */
+
+/* In unit coordinates, the determinant of a covariance of points that span no area or volume. */
+static const double FLAT = 1e-12;
 
 typedef struct pairs {
     vw_context *context;

@@ -27,7 +27,8 @@ static const double GREY_NOISE = 0.02;
 /* Nor do gradients explain more than this share of each other. */
 static const double MOST_EXPLAINED = 0.9;
 
-static const double CLEAR_SHARE = 0.15; /* of an energy */
+/* Of an energy, by which one fit is clearly better than another. */
+static const double CLEAR_SHARE = 0.15;
 
 /* Points to a sample, along each axis. With fewer, chance in their places shows in a weak match. */
 static const double OVERSAMPLING = 2;

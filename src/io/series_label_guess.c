@@ -135,8 +135,11 @@ static int64_t common_length(const vw_series_set *set)
     return set->series[0].length;
 }
 
+/* A missing one may stand for any, as in a test set whose labels are withheld. */
 static bool is_label_of(const vw_series_set *like, double number)
 {
+    if (isnan(number))
+        return like->series[0].label != NULL;
     const vw_real_text spelt = vw_number_as_text(number);
     for (int64_t i = 0; i < like->count; i++)
         if (like->series[i].label && strcmp(like->series[i].label, spelt.text) == 0)
@@ -224,6 +227,8 @@ vw_status vw_labels_take_from_values(const char *path, const vw_series_options *
         return VW_OK;
     for (int64_t i = 0; i < set->count; i++) {
         const double label = value_at(&set->series[i], end, 0);
+        if (isnan(label) && options->like)
+            continue;
         if (isnan(label))
             return VW_FAIL(VW_ERROR_FORMAT, "%s: series %lld has no label", path, (long long)i + 1);
         VW_TRY(vw_label_by_number(set, i, label));

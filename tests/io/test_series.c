@@ -109,6 +109,7 @@ static void options_settle_what_is_ambiguous(void **state)
     options.like = &(vw_series_set){2, 1, trained};
     assert_reads(BITS, &options, "0:1 0;1:0 1;0:0 1;1:1 0;");
     assert_reads("5,6,1\n", &options, "1:5 6;");
+    assert_reads("?,5,6\nNaN,7,8,9\n1,2,3\n", &options, "5 6;7 8 9;1:2 3;");
     assert_reads("1,50.5\n1,70.5\n", &options, "1 50.5;1 70.5;");
 }
 
