@@ -42,8 +42,9 @@ VW_INLINE lattice_reading read_lattice(const sample_lattice *from, const float *
     }
 
     lattice_reading reading = {{0}, {{0}}};
+    const int corners = 1 << n;
     VW_UNROLL
-    for (int corner = 0; corner < 1 << n; corner++) {
+    for (int corner = 0; corner < corners; corner++) {
         const float *sample = first;
         float weight = 1;
         float weight_slopes[LATTICE_AXES] = {1, 1, 1};
