@@ -4,9 +4,7 @@
 #include "commands.h"
 #include "console.h"
 #include "context.h"
-
-#include <limits.h>
-#include <stdio.h>
+#include "files.h"
 
 enum {
     PREVIEW_WIDTH = 1280,
@@ -65,12 +63,9 @@ static void announce(const fuse_run *run)
             info->depth_scale);
 }
 
-/* Valid until the next call. A folder that could be prepared has a name that fits. */
-static const char *output_path(const fuse_run *run, const char *name)
+static cli_path output_path(const fuse_run *run, const char *name)
 {
-    static char path[PATH_MAX + NAME_MAX];
-    snprintf(path, sizeof path, "%s/%s", run->settings->output, name);
-    return path;
+    return cli_path_in(run->settings->output, name, "");
 }
 
 /* A negative fy means that the cameras' y points up. Rolling them half a turn keeps the picture
@@ -81,8 +76,8 @@ static vw_status write_preview(fuse_run *run)
     if (vw_source_get_info(run->source)->depth_camera.fy < 0)
         for (size_t i = 0; i < run->path->count; i++)
             run->path->poses[i].pose = vw_pose_compose(&run->path->poses[i].pose, &roll);
-    return vw_preview_write(output_path(run, "preview.png"), run->mesh, run->path, PREVIEW_WIDTH,
-                            PREVIEW_HEIGHT);
+    return vw_preview_write(output_path(run, "preview.png").text, run->mesh, run->path,
+                            PREVIEW_WIDTH, PREVIEW_HEIGHT);
 }
 
 static bool make_mesh(fuse_run *run)
@@ -105,9 +100,10 @@ static bool write_results(fuse_run *run)
         return false;
     }
     cli_fuse_warn(run);
-    return cli_check(vw_trajectory_write(output_path(run, "trajectory.txt"), run->path)) &&
-           meshed && cli_check(vw_mesh_write_ply(output_path(run, "mesh.ply"), run->mesh)) &&
-           cli_check(write_preview(run)) && cli_fuse_report(run, output_path(run, "report.json"));
+    return cli_check(vw_trajectory_write(output_path(run, "trajectory.txt").text, run->path)) &&
+           meshed && cli_check(vw_mesh_write_ply(output_path(run, "mesh.ply").text, run->mesh)) &&
+           cli_check(write_preview(run)) &&
+           cli_fuse_report(run, output_path(run, "report.json").text);
 }
 
 int cli_fuse(int argc, char **argv)

@@ -58,6 +58,14 @@ vw_status vw_series_check(const vw_series_set *set, const char *name)
     return VW_OK;
 }
 
+int64_t vw_series_longest(const vw_series_set *set)
+{
+    int64_t longest = 0;
+    for (int64_t i = 0; i < set->count; i++)
+        longest = set->series[i].length > longest ? set->series[i].length : longest;
+    return longest;
+}
+
 void vw_series_destroy(vw_series_set **set)
 {
     if (!set || !*set)

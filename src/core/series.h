@@ -16,4 +16,6 @@ vw_status vw_series_set_label(vw_series_set *set, int64_t index, const char *lab
 /* Refuses, by `name`, a caller's set that is null or empty, or has a series with no values. */
 vw_status vw_series_check(const vw_series_set *set, const char *name);
 
+int64_t vw_series_longest(const vw_series_set *set);
+
 #endif

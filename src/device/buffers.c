@@ -1,5 +1,7 @@
 #include "device/buffers.h"
 
+#include <voxweld/memory.h>
+
 #include "core/status.h"
 #include "device/allocator.h"
 
@@ -17,6 +19,12 @@ vw_status vw_buffers_take(vw_buffers *buffers, size_t bytes, void *pointer)
     return VW_OK;
 }
 
+vw_status vw_buffers_upload(vw_buffers *buffers, const void *source, size_t bytes, void *pointer)
+{
+    VW_TRY(vw_buffers_take(buffers, bytes, pointer));
+    return vw_copy(buffers->context, buffers->held[buffers->count - 1].memory, source, bytes);
+}
+
 void vw_buffers_move(vw_buffers *from, const void *memory, vw_buffers *to)
 {
     for (int i = 0; i < from->count; i++) {
@@ -26,6 +34,12 @@ void vw_buffers_move(vw_buffers *from, const void *memory, vw_buffers *to)
             return;
         }
     }
+}
+
+void vw_buffers_move_all(vw_buffers *from, vw_buffers *to)
+{
+    while (from->count > 0)
+        vw_buffers_move(from, from->held[0].memory, to);
 }
 
 size_t vw_buffers_bytes(const vw_buffers *buffers)

@@ -29,9 +29,17 @@ vw_status vw_buffers_take(vw_buffers *buffers, size_t bytes, void *pointer);
 #define VW_TAKE(buffers, count, pointer)                                                           \
     vw_buffers_take(buffers, (size_t)(count) * sizeof **(pointer), (void *)(pointer))
 
+/* Allocates a copy of `source`, which `vw_copy` must be able to read. */
+vw_status vw_buffers_upload(vw_buffers *buffers, const void *source, size_t bytes, void *pointer);
+
+#define VW_UPLOAD(buffers, source, count, pointer)                                                 \
+    vw_buffers_upload(buffers, source, (size_t)(count) * sizeof **(pointer), (void *)(pointer))
+
 /* Hands one allocation to `to`, which is how a result outlives the scratch that it was made in.
  * Takes null. */
 void vw_buffers_move(vw_buffers *from, const void *memory, vw_buffers *to);
+
+void vw_buffers_move_all(vw_buffers *from, vw_buffers *to);
 
 size_t vw_buffers_bytes(const vw_buffers *buffers);
 

@@ -73,7 +73,7 @@ vw_status vw_align_to_nearest(vw_context *context, const vw_series_set *set,
                        set->channels, self.averages->channels);
 
     /* The training set gives the length and the scale, so a series gets one label in any set. */
-    const int length = (int)vw_signals_longest(self.averages);
+    const int length = (int)vw_series_longest(self.averages);
     self.length = max_int(self.length, length);
     VW_LATTICE(averages);
     VW_METRIC(metric);

@@ -17,7 +17,7 @@ vw_status vw_aligner_start(vw_context *context, const vw_series_set *set,
 {
     VW_TRY(vw_job_start(context, options, 1, &self->job));
     VW_TRY(vw_signals_clean(set, "the set", self->job.options.standardize, &self->set));
-    self->length = (int)vw_signals_longest(set);
+    self->length = (int)vw_series_longest(set);
     self->classes = calloc(set->count, sizeof *self->classes);
     return self->classes ? VW_OK : VW_OUT_OF_MEMORY();
 }

@@ -115,8 +115,8 @@ static vw_status send_data(resampler *self, const vw_raster *raster, vw_dtype dt
     memcpy(self->data.strides + 1, packed->samples.strides, samples->rank * sizeof(int64_t));
     vw_status status = vw_convert_elements(samples, &packed->samples);
     if (status == VW_OK)
-        status = vw_stage_bytes(scratch, packed->samples.data, vw_tensor_span(&packed->samples),
-                                &self->data.data);
+        status = vw_buffers_upload(scratch, packed->samples.data, vw_tensor_span(&packed->samples),
+                                   &self->data.data);
     vw_raster_destroy(&packed);
     return status;
 }

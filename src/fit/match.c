@@ -4,7 +4,6 @@
 
 #include "fit/host.h"
 #include "fit/match_steps.h"
-#include "fit/staging.h"
 
 #include <string.h>
 
@@ -76,7 +75,7 @@ static vw_status compare(void *user, const vw_trial *trial, const vw_motion *mot
     VW_TRY(VW_HOST_TAKE(&host, sums, &squares));
     for (int i = 0; i < trial->count; i++)
         pairs[i] = (match_pair){trial->items[i], self->classes[trial->items[i]]};
-    VW_TRY(VW_STAGE(&scratch, pairs, trial->count, &pass.pairs));
+    VW_TRY(VW_UPLOAD(&scratch, pairs, trial->count, &pass.pairs));
     VW_TRY(VW_TAKE(&scratch, sums, &pass.squares));
     VW_TRY(vw_each_square_residuals(context, &pass, trial->count, MATCH_PARTS));
     VW_TRY(vw_download(context, squares, pass.squares, sums * sizeof *squares));
@@ -130,7 +129,7 @@ static vw_status send_level(const sample_lattice *whole, double resolution, vw_b
     VW_LATTICE(level);
     VW_TRY(vw_lattice_shrink(whole, resolution, BLUR, &level));
     *length = level.shape[0];
-    return VW_STAGE(scratch, level.values, vw_lattice_samples(&level) * level.channels, values);
+    return VW_UPLOAD(scratch, level.values, vw_lattice_samples(&level) * level.channels, values);
 }
 
 static vw_status fit_level(batch *self, int level, vw_flows *flows)
@@ -151,7 +150,7 @@ static vw_status fit_level(batch *self, int level, vw_flows *flows)
         times[i] = (float)i / (float)(pass->length - 1);
     vw_data_term term = {NULL, pass->length, compare,
                          self, EVALUATIONS,  .detail = 1.0 / pass->length};
-    VW_TRY(VW_STAGE(&scratch, times, pass->length, &term.points));
+    VW_TRY(VW_UPLOAD(&scratch, times, pass->length, &term.points));
     VW_TRY(vw_flows_tessellate(flows, boxes));
     if (level == 0 && flows->size > 0)
         VW_TRY(find_starts(flows, &term));

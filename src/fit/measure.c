@@ -4,7 +4,6 @@
 
 #include "core/random.h"
 #include "fit/host.h"
-#include "fit/staging.h"
 
 #include <string.h>
 
@@ -33,9 +32,15 @@ static const double CLEAR_SHARE = 0.15;
 /* Points to a sample, along each axis. With fewer, chance in their places shows in a weak match. */
 static const double OVERSAMPLING = 2;
 
+/* The factor by which it changes lengths, as a geometric mean. */
+static double scale_of(const vw_affine *map)
+{
+    return pow(fabs(vw_affine_determinant(*map)), 1.0 / map->dimension);
+}
+
 double vw_pair_scale(const vw_picture_pair *pair)
 {
-    return pow(fabs(vw_affine_determinant(pair->affine)), 1.0 / pair->affine.dimension);
+    return scale_of(&pair->affine);
 }
 
 void vw_comparison_release(vw_comparison *comparison)
@@ -131,9 +136,9 @@ static vw_status send_fixed(const vw_picture_pair *pair, const vw_comparison_pla
     self->pass.runs = groups_of(count, RUN_POINTS);
     self->pass.histograms = groups_of(self->pass.runs, HISTOGRAM_RUNS);
     self->pass.bins = max_int(FEWEST_BINS, min_int((int)cbrt(count), MOST_BINS));
-    VW_TRY(VW_STAGE(&self->buffers, points, count * n, &self->points));
+    VW_TRY(VW_UPLOAD(&self->buffers, points, count * n, &self->points));
     self->fixed_power = mean_power(features, count, channels, pair->polarity);
-    return VW_STAGE(&self->buffers, features, count * channels, &self->pass.fixed);
+    return VW_UPLOAD(&self->buffers, features, count * channels, &self->pass.fixed);
 }
 
 vw_status vw_comparison_start(const vw_picture_pair *pair, const vw_comparison_plan *plan,
@@ -151,14 +156,14 @@ vw_status vw_comparison_start(const vw_picture_pair *pair, const vw_comparison_p
                          &moving));
     VW_TRY(send_fixed(pair, plan, &fixed, comparison));
     pass->moving = moving;
-    return VW_STAGE(&comparison->buffers, moving.values,
-                    vw_lattice_samples(&moving) * moving.channels, &pass->moving.values);
+    return VW_UPLOAD(&comparison->buffers, moving.values,
+                     vw_lattice_samples(&moving) * moving.channels, &pass->moving.values);
 }
 
 overlay_map vw_overlay_map(const vw_affine *map, const vw_affine *start)
 {
     const int n = map->dimension;
-    const double scale = pow(fabs(vw_affine_determinant(*start)), 1.0 / n);
+    const double scale = scale_of(start);
     overlay_map made = {0};
     for (int i = 0; i < n; i++) {
         made.offset[i] = (float)map->offset[i];
@@ -191,7 +196,7 @@ static vw_status find_means(vw_context *context, measure_pass pass, int items,
     VW_HOST_ARRAYS(host);
     float *sums;
     VW_TRY(VW_HOST_TAKE(&host, count, &sums));
-    VW_TRY(VW_STAGE(&scratch, maps, items, &pass.maps));
+    VW_TRY(VW_UPLOAD(&scratch, maps, items, &pass.maps));
     VW_TRY(VW_TAKE(&scratch, count, &pass.sums));
     if (pass.measure == MEASURE_MUTUAL)
         VW_TRY(tabulate_surprises(&scratch, items, &pass));

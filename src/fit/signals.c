@@ -70,7 +70,7 @@ vw_status vw_signals_clean(const vw_series_set *set, const char *name, bool stan
                            vw_series_set **clean)
 {
     VW_TRY(vw_series_check(set, name));
-    const int64_t longest = vw_signals_longest(set);
+    const int64_t longest = vw_series_longest(set);
     if (longest < 2 || longest > MAX_LENGTH / set->channels || set->count > INT32_MAX)
         return VW_FAIL(VW_ERROR_ARGUMENT,
                        "the longest series of %s has a length of %lld; it must be 2 to %d", name,
@@ -96,14 +96,6 @@ bool vw_is_same_label(const char *a, const char *b)
 double vw_signals_deviation(const vw_series_set *set, int channel)
 {
     return moments_of(set->series, set->count, set->channels, channel).deviation;
-}
-
-int64_t vw_signals_longest(const vw_series_set *set)
-{
-    int64_t longest = 0;
-    for (int64_t i = 0; i < set->count; i++)
-        longest = set->series[i].length > longest ? set->series[i].length : longest;
-    return longest;
 }
 
 void vw_signal_at(const vw_series *series, int channels, double time, double *values)

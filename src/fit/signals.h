@@ -18,8 +18,6 @@ bool vw_is_same_label(const char *a, const char *b);
 /* Of all the values in a channel; 1 if they are alike. */
 double vw_signals_deviation(const vw_series_set *set, int channel);
 
-int64_t vw_signals_longest(const vw_series_set *set);
-
 static inline double vw_time_of(int64_t sample, int64_t length)
 {
     return length > 1 ? (double)sample / (double)(length - 1) : 0;

@@ -39,9 +39,3 @@ vw_status vw_fetch_doubles(vw_context *context, const vw_tensor *tensor, double 
         host[i] = narrow[i];
     return VW_OK;
 }
-
-vw_status vw_stage_bytes(vw_buffers *buffers, const void *host, size_t bytes, void *pointer)
-{
-    VW_TRY(vw_buffers_take(buffers, bytes, pointer));
-    return vw_copy(buffers->context, buffers->held[buffers->count - 1].memory, host, bytes);
-}

@@ -13,10 +13,4 @@ vw_status vw_stage_tensor(vw_buffers *buffers, vw_dtype dtype, int rank, const i
 vw_status vw_send_doubles(vw_context *context, const double *host, const vw_tensor *tensor);
 vw_status vw_fetch_doubles(vw_context *context, const vw_tensor *tensor, double *host);
 
-/* A copy on the buffers' device. `pointer` is the address of a pointer of the same type. */
-vw_status vw_stage_bytes(vw_buffers *buffers, const void *host, size_t bytes, void *pointer);
-
-#define VW_STAGE(buffers, host, count, pointer)                                                    \
-    vw_stage_bytes(buffers, host, (size_t)(count) * sizeof **(pointer), (void *)(pointer))
-
 #endif

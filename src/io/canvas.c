@@ -187,3 +187,13 @@ vw_status vw_canvas_finish(const vw_canvas *canvas, vw_image *image)
     }
     return VW_OK;
 }
+
+vw_status vw_canvas_write(const vw_canvas *canvas, const char *path)
+{
+    vw_image image = {0};
+    vw_status status = vw_canvas_finish(canvas, &image);
+    if (status == VW_OK)
+        status = vw_image_write(path, &image.pixels);
+    vw_image_release(&image);
+    return status;
+}

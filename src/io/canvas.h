@@ -43,4 +43,7 @@ float vw_canvas_text_width(float size, const char *text);
 
 vw_status vw_canvas_finish(const vw_canvas *canvas, vw_image *image);
 
+/* Finishes it into a file, as vw_image_write() does. */
+vw_status vw_canvas_write(const vw_canvas *canvas, const char *path);
+
 #endif

@@ -237,7 +237,7 @@ static void paint_titles(const scene *self, const slice *view)
     }
 }
 
-static vw_status paint(scene *self, vw_image *image)
+static vw_status paint(scene *self)
 {
     slice views[] = {{0, .down = 1}, {0, .down = 2}, {1, .down = 2}};
     const int count = self->domain.dimension == 3 ? 3 : 1;
@@ -256,7 +256,7 @@ static vw_status paint(scene *self, vw_image *image)
             VW_TRY(paint_landmarks(self, view));
         paint_titles(self, view);
     }
-    return vw_canvas_finish(self->canvas, image);
+    return VW_OK;
 }
 
 static vw_status check_overlay(const vw_overlay *overlay, int dimension)
@@ -305,10 +305,6 @@ vw_status vw_overlay_write(const char *path, const vw_deformation *deformation,
         VW_TRY(make_layer(&self, overlay->fixed, &self.fixed));
         VW_TRY(make_layer(&self, overlay->moving, &self.moving));
     }
-    vw_image image = {0};
-    vw_status status = paint(&self, &image);
-    if (status == VW_OK)
-        status = vw_image_write(path, &image.pixels);
-    vw_image_release(&image);
-    return status;
+    VW_TRY(paint(&self));
+    return vw_canvas_write(self.canvas, path);
 }

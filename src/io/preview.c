@@ -176,17 +176,13 @@ vw_status vw_preview_write(const char *path, const vw_mesh *mesh, const vw_traje
 
     vw_trajectory *known = NULL;
     vw_canvas *canvas = NULL;
-    vw_image image = {0};
     vw_status status = copy_without_holes(cameras, &known);
     if (status == VW_OK)
         status = vw_canvas_create(width, height, SKY, GROUND, &canvas);
     if (status == VW_OK)
         status = draw(canvas, mesh, known, width, height);
     if (status == VW_OK)
-        status = vw_canvas_finish(canvas, &image);
-    if (status == VW_OK)
-        status = vw_image_write(path, &image.pixels);
-    vw_image_release(&image);
+        status = vw_canvas_write(canvas, path);
     vw_canvas_destroy(&canvas);
     vw_trajectory_destroy(&known);
     return status;

@@ -127,9 +127,7 @@ vw_status vw_series_read(const char *path, const vw_series_options *options, vw_
 
 static vw_status write_npy(const char *path, const vw_series_set *set)
 {
-    int64_t longest = 1;
-    for (int64_t i = 0; i < set->count; i++)
-        longest = set->series[i].length > longest ? set->series[i].length : longest;
+    const int64_t longest = vw_series_longest(set);
     const int64_t shape[] = {set->count, longest, set->channels};
     vw_tensor array = vw_tensor_packed(VW_HOST, NULL, VW_FLOAT64, set->channels > 1 ? 3 : 2, shape);
     VW_TRY(vw_tensor_check_form(&array, "the set"));

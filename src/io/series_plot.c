@@ -274,11 +274,7 @@ vw_status vw_series_plot(const char *path, const vw_series_set *before, const vw
         draw_row(canvas, row, before, after, averages);
     draw_footer(canvas, rows, averages);
 
-    vw_image image = {0};
-    vw_status status = vw_canvas_finish(canvas, &image);
-    if (status == VW_OK)
-        status = vw_image_write(path, &image.pixels);
-    vw_image_release(&image);
+    const vw_status status = vw_canvas_write(canvas, path);
     vw_canvas_destroy(&canvas);
     return status;
 }

@@ -20,8 +20,7 @@ vw_status vw_bring_to_device(vw_buffers *scratch, const vw_tensor *tensor, const
     *data = tensor->data;
     if (tensor->device.type == scratch->context->device.type)
         return VW_OK;
-    VW_TRY(vw_buffers_take(scratch, vw_tensor_span(tensor), data));
-    return vw_copy(scratch->context, (void *)*data, tensor->data, vw_tensor_span(tensor));
+    return vw_buffers_upload(scratch, tensor->data, vw_tensor_span(tensor), data);
 }
 
 vw_status vw_check_integers(const vw_context *context, const vw_tensor *tensor, const char *name,

@@ -107,8 +107,7 @@ static vw_status make_pairs(vw_map *map)
     VW_TRY(vw_on_gpu(context) ? list_pairs_gpu(&scratch, most, &pass)
                               : vw_list_pairs_cpu(&scratch, &pass.table, pairs));
     VW_TRY(vw_each_start_slot(context, &pass, pairs->slots + 1));
-    while (scratch.count)
-        keep(&scratch, scratch.held[0].memory, map);
+    vw_buffers_move_all(&scratch, &map->relation->buffers);
     map->pairs = *pairs;
     return VW_OK;
 }

@@ -3,35 +3,22 @@
 #include "device/builtin.h"
 #include "warp/space.h"
 
-#include <string.h>
-
 enum {
     BASIS,
     TO_LOCAL,
 };
-
-/* `pointer` is the address of a pointer of any type. */
-static vw_status upload_array(vw_buffers *buffers, const void *host, size_t bytes, void *pointer)
-{
-    void *memory;
-    VW_TRY(vw_buffers_take(buffers, bytes, &memory));
-    memcpy(pointer, &memory, sizeof memory);
-    return vw_copy(buffers->context, memory, host, bytes);
-}
 
 /* `stored` has the entries in the order that the device wants. */
 static vw_status upload(vw_warp_space *space, const vw_linear *stored, device_map *map)
 {
     const size_t entries = vw_linear_entries(stored);
     VW_SCRATCH(scratch, space->info.context);
-    VW_TRY(upload_array(&scratch, stored->values, entries * sizeof *map->values, &map->values));
+    VW_TRY(VW_UPLOAD(&scratch, stored->values, entries, &map->values));
     if (stored->ends) {
-        VW_TRY(upload_array(&scratch, stored->ends, stored->rows * sizeof *map->ends, &map->ends));
-        VW_TRY(
-            upload_array(&scratch, stored->indices, entries * sizeof *map->indices, &map->indices));
+        VW_TRY(VW_UPLOAD(&scratch, stored->ends, stored->rows, &map->ends));
+        VW_TRY(VW_UPLOAD(&scratch, stored->indices, entries, &map->indices));
     }
-    while (scratch.count)
-        vw_buffers_move(&scratch, scratch.held[0].memory, &space->buffers);
+    vw_buffers_move_all(&scratch, &space->buffers);
     return VW_OK;
 }
 
