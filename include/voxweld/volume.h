@@ -35,6 +35,11 @@ typedef struct vw_raycast {
 VW_API vw_status vw_volume_raycast(vw_volume *volume, const vw_camera *camera, const vw_pose *pose,
                                    double max_depth, const vw_raycast **images);
 
+/* The same, into the caller's images, and queued on the current stream with no wait. */
+VW_API vw_status vw_volume_raycast_into(vw_volume *volume, const vw_camera *camera,
+                                        const vw_pose *pose, double max_depth,
+                                        const vw_raycast *images);
+
 /* Marching cubes over the voxels seen in at least `min_weight` frames. Zero picks the default:
  * three, or fewer while under six frames have been fused. Vertices are shared and their order
  * depends on the voxels alone. The caller destroys the mesh, which may be empty. */

@@ -10,14 +10,19 @@ typedef struct picture {
     uint8_t *color;
 } picture;
 
+static picture read_picture(vw_context *context, const vw_raycast *images)
+{
+    return (picture){read_tensor(context, &images->depth), read_tensor(context, &images->vertices),
+                     read_tensor(context, &images->normals), read_tensor(context, &images->color)};
+}
+
 static picture take_picture(vw_context *context, vw_fusion *fusion, const vw_camera *camera,
                             const vw_pose *pose, double max_depth)
 {
     const vw_raycast *images;
     assert_ok(vw_volume_raycast(vw_fusion_volume(fusion), camera, pose, max_depth, &images));
     assert_int_equal(images->depth.device.type, vw_context_device(context).type);
-    return (picture){read_tensor(context, &images->depth), read_tensor(context, &images->vertices),
-                     read_tensor(context, &images->normals), read_tensor(context, &images->color)};
+    return read_picture(context, images);
 }
 
 static void free_picture(const picture *taken)
@@ -149,12 +154,50 @@ static void nothing_is_seen_from_behind_or_beyond_the_range(void **state)
     vw_fusion_destroy(&fusion);
 }
 
+static void the_callers_images_get_the_same_picture(void **state)
+{
+    vw_context *context = *state;
+    const vw_fusion_options options = small_options();
+    vw_fusion *fusion = make_fusion(context, &options);
+    vw_volume *volume = vw_fusion_volume(fusion);
+    const vw_pose ahead = vw_pose_identity();
+    assert_ok(push_scene(fusion, &options, &WALL, &ahead, true));
+
+    const int64_t shape[] = {OTHER_CAMERA.height, OTHER_CAMERA.width, 3};
+    vw_raycast mine;
+    assert_ok(vw_tensor_create(context, VW_FLOAT32, 2, shape, NULL, &mine.depth));
+    assert_ok(vw_tensor_create(context, VW_FLOAT32, 3, shape, NULL, &mine.vertices));
+    assert_ok(vw_tensor_create(context, VW_FLOAT32, 3, shape, NULL, &mine.normals));
+    assert_ok(vw_tensor_create(context, VW_UINT8, 3, shape, NULL, &mine.color));
+    assert_ok(vw_volume_raycast_into(volume, &OTHER_CAMERA, &ahead, 3, &mine));
+    const picture ours = read_picture(context, &mine);
+    const picture theirs = take_picture(context, fusion, &OTHER_CAMERA, &ahead, 3);
+    const size_t pixels = shape[0] * shape[1];
+    assert_memory_equal(ours.depth, theirs.depth, pixels * sizeof(float));
+    assert_memory_equal(ours.vertices, theirs.vertices, 3 * pixels * sizeof(float));
+    assert_memory_equal(ours.normals, theirs.normals, 3 * pixels * sizeof(float));
+    assert_memory_equal(ours.color, theirs.color, 3 * pixels);
+
+    vw_raycast wrong = mine;
+    wrong.normals.shape[0]--;
+    assert_fails(vw_volume_raycast_into(volume, &OTHER_CAMERA, &ahead, 3, &wrong),
+                 VW_ERROR_ARGUMENT, "images.normals must be densely packed float32 [77, 101, 3]");
+    free_picture(&ours);
+    free_picture(&theirs);
+    assert_ok(vw_free(context, mine.depth.data));
+    assert_ok(vw_free(context, mine.vertices.data));
+    assert_ok(vw_free(context, mine.normals.data));
+    assert_ok(vw_free(context, mine.color.data));
+    vw_fusion_destroy(&fusion);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ball_looks_right_from_anywhere),
         cmocka_unit_test(a_wall_is_found_between_the_voxels),
         cmocka_unit_test(nothing_is_seen_from_behind_or_beyond_the_range),
+        cmocka_unit_test(the_callers_images_get_the_same_picture),
     };
     return run_on_devices(tests);
 }
