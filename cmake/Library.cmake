@@ -3,9 +3,11 @@
 find_package(Threads REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
-# Distributions disagree on libjpeg's soname. With its archive, our programs run on all of them.
-find_library(JPEG_LIBRARY_RELEASE NAMES libjpeg.a jpeg)
 find_package(JPEG REQUIRED)
+# Distributions disagree on libjpeg's soname. With its archive, our programs run on all of them. A
+# shared object cannot hold that archive, whose code is not position-independent.
+find_library(JPEG_ARCHIVE NAMES libjpeg.a jpeg REQUIRED)
+set(jpeg $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${JPEG_ARCHIVE},JPEG::JPEG>)
 
 function(voxweld_configure target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include
@@ -15,10 +17,11 @@ endfunction()
 
 add_library(voxweld_static STATIC)
 voxweld_configure(voxweld_static)
+target_include_directories(voxweld_static SYSTEM PUBLIC ${JPEG_INCLUDE_DIRS})
 set_target_properties(voxweld_static PROPERTIES OUTPUT_NAME voxweld)
 target_compile_definitions(voxweld_static PRIVATE VW_VERSION_STRING="${PROJECT_VERSION}"
                                                   VW_WITH_CUDA=$<BOOL:${VOXWELD_CUDA}>)
-target_link_libraries(voxweld_static PUBLIC PNG::PNG JPEG::JPEG ZLIB::ZLIB Threads::Threads
+target_link_libraries(voxweld_static PUBLIC PNG::PNG ${jpeg} ZLIB::ZLIB Threads::Threads
                                             ${CMAKE_DL_LIBS} m)
 
 function(voxweld_sources)

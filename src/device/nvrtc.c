@@ -131,6 +131,19 @@ static bool load_along(const char *variable, const char *pattern, const char *na
     return false;
 }
 
+/* Of the Python environment that we were installed into, which need not be the active one. */
+static bool load_beside_us(const char *name, vw_nvrtc *nvrtc)
+{
+    Dl_info extension;
+    vw_path folder;
+    if (dladdr(opened, &extension) && extension.dli_fname[0] == '/' &&
+        vw_path_folder(extension.dli_fname, &folder) == VW_OK &&
+        load_below(folder.text, "../" WHEEL, name, nvrtc))
+        return true;
+    return vw_path_beside_program("..", &folder) &&
+           load_below(folder.text, WHEEL_IN_PREFIX, name, nvrtc);
+}
+
 static const char *only_folder(void)
 {
     const char *folder = getenv("VOXWELD_NVRTC_DIR");
@@ -145,7 +158,9 @@ static bool find(int major, vw_nvrtc *nvrtc)
         return load_below(only_folder(), ".", name, nvrtc);
     vw_path fetched; /* by `make nvrtc` */
     if (load(name, nvrtc) ||
-        (vw_path_beside_program("nvrtc", &fetched) && load_below(fetched.text, WHEEL, name, nvrtc)))
+        (vw_path_beside_program("nvrtc", &fetched) &&
+         load_below(fetched.text, WHEEL, name, nvrtc)) ||
+        load_beside_us(name, nvrtc))
         return true;
     for (size_t i = 0; i < sizeof PLACES / sizeof *PLACES; i++)
         if (load_below(getenv(PLACES[i].variable), PLACES[i].pattern, name, nvrtc))

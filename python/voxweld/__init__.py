@@ -1,0 +1,98 @@
+"""Depth fusion, sparse voxel convolution and CPAB warps, on NVIDIA GPUs and CPUs.
+
+docs/python.md is the guide. PyTorch's layers are in `voxweld.nn`, and the stand-ins for
+MinkowskiEngine, libcpab and difw in `voxweld.compat`. Importing starts no driver and no thread.
+"""
+
+import importlib as _importlib
+import typing as _typing
+
+from . import _api, compat
+from .coordinates import CoordinateManager, CoordinateSet
+from .deformation import Deformation
+from .device import (
+    Device,
+    MemoryManagerBackend,
+    MemoryStats,
+    devices,
+    empty_cache,
+    gpu_count,
+    memory_stats,
+    set_memory_manager_backend,
+    set_threads,
+)
+from .errors import (
+    ArgumentError,
+    DeviceError,
+    Error,
+    FileError,
+    FormatError,
+    OutOfMemoryError,
+    UnavailableError,
+)
+from .fit import Alignment, FitOptions, align, register, register_points
+from .fusion import Fusion, Raycast, Scan, Tracking, Volume, fuse
+from .geometry import Camera, Trajectory
+from .maps import Map
+from .mesh import Mesh
+from .recording import Frame, Recording, Simulation
+from .sparse import SparseTensor
+from .warp import Warp
+from .warp_space import WarpSpace
+from .window import Window
+
+__version__: str = _api.vw_version().decode()
+
+__all__ = [
+    "Alignment",
+    "ArgumentError",
+    "Camera",
+    "CoordinateManager",
+    "CoordinateSet",
+    "Deformation",
+    "Device",
+    "DeviceError",
+    "Error",
+    "FileError",
+    "FitOptions",
+    "FormatError",
+    "Frame",
+    "Fusion",
+    "Map",
+    "MemoryManagerBackend",
+    "MemoryStats",
+    "Mesh",
+    "OutOfMemoryError",
+    "Raycast",
+    "Recording",
+    "Scan",
+    "Simulation",
+    "SparseTensor",
+    "Tracking",
+    "Trajectory",
+    "UnavailableError",
+    "Volume",
+    "Warp",
+    "WarpSpace",
+    "Window",
+    "align",
+    "compat",
+    "devices",
+    "empty_cache",
+    "fuse",
+    "gpu_count",
+    "memory_stats",
+    "register",
+    "register_points",
+    "set_memory_manager_backend",
+    "set_threads",
+]
+
+if _typing.TYPE_CHECKING:
+    from . import nn as nn
+else:
+
+    def __getattr__(name):
+        if name == "nn":  # which imports PyTorch
+            return _importlib.import_module(".nn", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

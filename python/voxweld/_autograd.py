@@ -1,0 +1,194 @@
+"""Our operations in PyTorch: as an autograd function, and as torch.ops.voxweld for its compiler.
+
+Both run the same two functions. The first is what eager code uses, since a call through
+torch.library takes longer than a whole convolution's launch.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.dlpack import to_dlpack as to_dlpack
+
+from . import _operations, _tracing
+from ._context import Context, Stream
+from ._framework import Framework, Shape
+from ._frameworks import framework_of
+from ._native import describe
+from ._operations import Operation, Settings
+from .errors import Error
+
+Job: TypeAlias = tuple[Framework, Operation, Any, Settings]
+Inputs: TypeAlias = Sequence[Any]  # tensors, or None where one is optional
+
+
+def current_stream(context: Context) -> Stream:
+    return None if context.gpu is None else torch._C._cuda_getCurrentRawStream(context.gpu)
+
+
+def allows_tf32() -> bool:
+    """As for PyTorch's own matrix products."""
+    try:
+        return torch.get_float32_matmul_precision() != "highest"
+    except RuntimeError:  # which it raises once the newer, slower setting has been used
+        return bool(torch.backends.cuda.matmul.fp32_precision == "tf32")
+
+
+def _run(job: Job, function: Any, first: Tensor, tensors: Inputs) -> None:
+    arrays, operation, subject, settings = job
+    resource = operation.resource(subject, arrays, first)
+    described = [None if tensor is None else describe(to_dlpack(tensor)) for tensor in tensors]
+    resource.call(
+        current_stream(resource.context), function, subject, resource, settings, *described
+    )
+
+
+def forward(job: Job, shape: Shape, inputs: Inputs) -> Tensor:
+    output: Tensor = inputs[0].new_empty(*shape)
+    _run(job, job[1].forward, output, (*inputs, output))
+    return output
+
+
+def _empty_gradients(
+    first_shape: Shape, wanted: Sequence[bool], gradient: Tensor, inputs: Inputs
+) -> list[Tensor | None]:
+    if inputs[0] is None:
+        return [gradient.new_empty(first_shape)]
+    return [x.new_empty(*x.shape) if want else None for x, want in zip(inputs, wanted, strict=True)]
+
+
+def _backward(
+    job: Job, first_shape: Shape, wanted: Sequence[bool], gradient: Tensor, inputs: Inputs
+) -> list[Tensor | None]:
+    operation = job[1]
+    if operation.backward is None:
+        raise Error(f"{operation.name} has no gradient; detach its inputs")
+    gradient = gradient.resolve_neg() if operation.is_warp else gradient.contiguous()
+    gradients = _empty_gradients(first_shape, wanted, gradient, inputs)
+    _run(job, operation.backward, gradient, (*inputs, gradient, *gradients))
+    return gradients
+
+
+class VoxweldOperation(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, job: Job, shape: Shape, *inputs: Any) -> Tensor:
+        ctx.job = job
+        if job[1].needs_inputs:
+            ctx.save_for_backward(*inputs)
+        else:
+            ctx.first_shape = inputs[0].shape
+        return forward(job, shape, inputs)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Any:  # type: ignore[override]
+        inputs = ctx.saved_tensors or (None,)
+        first_shape = ctx.first_shape if inputs[0] is None else ()
+        job, wanted = ctx.job, ctx.needs_input_grad[2:]
+        if torch.is_grad_enabled():
+            return None, None, *_Final.apply(job, first_shape, wanted, gradient, *inputs)
+        return None, None, *_backward(job, first_shape, wanted, gradient, inputs)
+
+
+class _Final(torch.autograd.Function):
+    """A backward call that is itself recorded, so that a second derivative is an error."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, job: Job, shape: Shape, wanted: Any, gradient: Tensor, *inputs: Any
+    ) -> Any:
+        return tuple(_backward(job, shape, wanted, gradient, inputs))
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> Any:
+        raise Error("Voxweld's operations have no second derivative")
+
+
+# Function.apply() would spend a few microseconds on functorch, which we do not support.
+apply_recorded = super(torch.autograd.Function, VoxweldOperation).apply  # type: ignore[misc]
+
+
+class _Holder(np.ndarray[Any, Any]):
+    subject: object
+
+
+@_tracing.untraced
+def _lease(subject: object) -> tuple[Tensor, int]:
+    """A tensor that keeps the subject alive for as long as a graph saves it, and its serial."""
+    holder = np.zeros(1, np.uint8).view(_Holder)
+    holder.subject = subject
+    return torch.from_numpy(holder), _tracing.register(subject)
+
+
+def apply_in_graph(
+    operation: Operation, subject: Any, settings: Settings, shape: Shape, inputs: Inputs
+) -> Tensor:
+    lease, serial = (None, subject.serial) if operation.is_warp else _lease(subject)
+    floats = [float(value) for value in settings]
+    output: Tensor = getattr(torch.ops.voxweld, operation.name)(
+        lease, serial, floats, list(shape), *inputs
+    )
+    return output
+
+
+def _register(operation: Operation) -> None:
+    common = "Tensor? lease, SymInt subject, float[] settings, SymInt[] shape"
+    tensors = ", ".join(f"Tensor? {name}" for name in operation.inputs)
+
+    def job_of(serial: int, settings: Settings, tensor: Tensor) -> Job:
+        if serial not in _tracing.subjects:
+            raise Error("the warp space of this compiled graph has been deleted")
+        return framework_of(tensor), operation, _tracing.subjects[serial], settings
+
+    def run_forward(_: Any, serial: int, settings: Settings, shape: Shape, *inputs: Any) -> Tensor:
+        return forward(job_of(serial, settings, inputs[0]), shape, _relaid(inputs))
+
+    def run_backward(
+        _: Any, serial: int, settings: Settings, shape: Shape, wanted: Any, dy: Tensor, *inputs: Any
+    ) -> list[Tensor]:
+        gradients = _backward(job_of(serial, settings, dy), shape, wanted, dy, _relaid(inputs))
+        return [gradient for gradient in gradients if gradient is not None]
+
+    def _relaid(inputs: Inputs) -> Inputs:
+        """The compiler may choose other strides than were traced."""
+        return [x if x is None or operation.is_warp else x.contiguous() for x in inputs]
+
+    def shape_forward(_: Any, __: int, ___: Settings, shape: Shape, *inputs: Any) -> Any:
+        return inputs[0].new_empty(shape)
+
+    def shape_backward(*arguments: Any) -> list[Tensor]:
+        shape, wanted, dy, *inputs = arguments[3:]
+        return [x for x in _empty_gradients(shape, wanted, dy, inputs) if x is not None]
+
+    def remember(ctx: Any, inputs: Any, output: Tensor) -> None:
+        lease, ctx.serial, ctx.settings, _, *tensors = inputs
+        ctx.first_shape = list(tensors[0].shape)
+        ctx.wanted = [x is not None and x.requires_grad for x in tensors]
+        ctx.save_for_backward(lease, *(tensors if operation.needs_inputs else [None]))
+
+    def differentiate(ctx: Any, dy: Tensor) -> Any:
+        lease, *inputs = ctx.saved_tensors
+        given = iter(
+            backward_op(lease, ctx.serial, ctx.settings, ctx.first_shape, ctx.wanted, dy, *inputs)
+        )
+        return None, None, None, None, *(next(given) if want else None for want in ctx.wanted)
+
+    name = f"voxweld::{operation.name}"
+    forward_op = torch.library.custom_op(
+        name, run_forward, mutates_args=(), schema=f"({common}, {tensors}) -> Tensor"
+    )
+    backward_op = torch.library.custom_op(
+        f"{name}_backward",
+        run_backward,
+        mutates_args=(),
+        schema=f"({common}, bool[] wanted, Tensor gradient, {tensors}) -> Tensor[]",
+    )
+    forward_op.register_fake(shape_forward)
+    backward_op.register_fake(shape_backward)
+    forward_op.register_autograd(differentiate, setup_context=remember)
+
+
+def register_operations() -> None:
+    for operation in _operations.ALL:
+        _register(operation)

@@ -1,0 +1,127 @@
+"""Between Python's values and the C library's, for all but arrays on a device."""
+
+import ctypes
+import logging
+import os
+import types
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _api as api
+from . import _native, errors
+from .errors import ArgumentError
+
+Path: TypeAlias = str | os.PathLike[str]
+PerAxis: TypeAlias = int | Sequence[int]
+Doubles: TypeAlias = NDArray[np.float64]
+
+logger = logging.getLogger("voxweld")
+
+_Value = TypeVar("_Value")
+
+_ERRORS = {
+    api.VW_ERROR_ARGUMENT: errors.ArgumentError,
+    api.VW_ERROR_MEMORY: errors.OutOfMemoryError,
+    api.VW_ERROR_FILE: errors.FileError,
+    api.VW_ERROR_FORMAT: errors.FormatError,
+    api.VW_ERROR_UNAVAILABLE: errors.UnavailableError,
+    api.VW_ERROR_DEVICE: errors.DeviceError,
+}
+_LOG_LEVELS = {
+    api.VW_LOG_DEBUG: logging.DEBUG,
+    api.VW_LOG_NOTICE: logging.INFO,
+    api.VW_LOG_WARNING: logging.WARNING,
+}
+
+
+def text(raw: bytes) -> str:
+    return raw.decode(errors="backslashreplace")
+
+
+def _raise_error(status: int, message: bytes) -> NoReturn:
+    raise _ERRORS.get(status, errors.Error)(text(message))
+
+
+_native.start(_raise_error, lambda level, line: logger.log(_LOG_LEVELS[level], "%s", text(line)))
+
+
+def c_string(value: Path) -> bytes:
+    encoded = os.fsencode(value)
+    if b"\0" in encoded:
+        raise ArgumentError(f"{value!r} has a null character")
+    return encoded
+
+
+def choose(name: str, given: str, choices: Mapping[str, _Value]) -> _Value:
+    if given not in choices:
+        raise ArgumentError(f"{name} is {given!r}; it must be one of {', '.join(choices)}")
+    return choices[given]
+
+
+def per_axis(name: str, value: Any, dimension: int) -> tuple[int, ...]:
+    """From one integer, or one for each axis in a sequence or an array."""
+    values = value.tolist() if hasattr(value, "tolist") else value
+    values = list(values) if isinstance(values, Sequence) else [values] * dimension
+    if len(values) != dimension or any(item != int(item) for item in values):
+        raise ArgumentError(f"{name} is {value}; it must be an integer, or {dimension} of them")
+    return tuple(int(item) for item in values)
+
+
+def to_host(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """Any framework's array, or nested sequences, in NumPy; with no copy if it is on the host."""
+    if hasattr(value, "detach"):  # PyTorch
+        value = value.detach().cpu().resolve_neg()
+        value = value.float() if str(value.dtype) == "torch.bfloat16" else value
+        value = value.numpy()
+    elif hasattr(value, "__cuda_array_interface__") and hasattr(value, "get"):  # CuPy
+        value = value.get()
+    elif hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        value = np.from_dlpack(value)
+    array: NDArray[Any] = np.asarray(value)
+    if array.dtype.kind == "c":
+        raise ArgumentError("the array is complex; it must be real")
+    return array if dtype is None else array.astype(dtype, copy=False)
+
+
+def doubles(name: str, value: ArrayLike, *shape: int) -> Doubles:
+    """Densely packed, in host memory. In `shape`, -1 is any length."""
+    array = np.ascontiguousarray(to_host(value, np.float64))
+    if array.ndim != len(shape) or any(
+        wanted not in (-1, length) for wanted, length in zip(shape, array.shape, strict=True)
+    ):
+        wanted = ", ".join("any" if length < 0 else str(length) for length in shape)
+        raise ArgumentError(f"{name} is {list(array.shape)}; it must be [{wanted}]")
+    return array
+
+
+def pointer(array: NDArray[Any] | None) -> Any:
+    """Typed by the dtype. It keeps the array alive."""
+    if array is None:
+        return None
+    return array.ctypes.data_as(ctypes.POINTER(np.ctypeslib.as_ctypes_type(array.dtype)))
+
+
+def view(address: Any, shape: tuple[int, ...], owner: object) -> NDArray[Any]:
+    """The host memory at a typed pointer. It keeps `owner` alive."""
+    count = int(np.prod(shape))
+    if count == 0:
+        return np.empty(shape, address._type_)
+    memory = ctypes.cast(address, ctypes.POINTER(address._type_ * count)).contents
+    memory.owner = owner
+    return np.frombuffer(memory, address._type_).reshape(shape)
+
+
+def host_view(tensor: api.vw_tensor) -> NDArray[Any]:
+    """Of a tensor in host memory. It keeps nothing alive."""
+    dtype = np.dtype(text(api.vw_dtype_name(tensor.dtype)))
+    interface = {
+        "version": 3,
+        "data": (tensor.data or 0, False),
+        "typestr": dtype.str,
+        "shape": tuple(tensor.shape[: tensor.rank]),
+        "strides": tuple(stride * dtype.itemsize for stride in tensor.strides[: tensor.rank]),
+    }
+    return np.asarray(types.SimpleNamespace(__array_interface__=interface))

@@ -1,0 +1,23 @@
+from collections.abc import Callable
+from typing import NoReturn
+
+__file__: str
+
+# Addresses of C functions. An exception in what they call is raised by check().
+PROGRESS: int  # a vw_progress_fn that obeys Ctrl-C; its user is a Callable[[int, int], object]
+ALLOCATE: int  # a vw_allocate_fn; its user is (allocate(bytes, stream), free(address))
+FREE: int  # a vw_free_fn, with the same user
+
+def start(
+    raise_error: Callable[[int, bytes], NoReturn], write_log: Callable[[int, bytes], None], /
+) -> None:
+    """Says what check() calls, with a vw_status or a vw_log_level, and with the text."""
+
+def check(status: int, /) -> None:
+    """Passes on the log's new lines, and raises if a call has failed."""
+
+def describe(capsule: object, /) -> bytes:
+    """The vw_tensor of a DLPack capsule. It is valid for as long as the array lives."""
+
+def export(tensor: bytes, lender: object, versioned: bool, /) -> object:
+    """A DLPack capsule of a vw_tensor. It keeps `lender` alive until the consumer is done."""

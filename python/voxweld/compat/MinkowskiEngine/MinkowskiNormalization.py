@@ -1,0 +1,49 @@
+"""Batch and instance normalisation."""
+
+from typing import Any
+
+import torch
+
+from ... import nn
+from ...nn.batch_norm import replace_batch_norms
+from ._types import CoordinateMapKey, PoolingMode
+from .MinkowskiCommon import MinkowskiModuleBase
+from .MinkowskiCoordinateManager import CoordinateManager
+
+
+class MinkowskiBatchNorm(nn.BatchNorm):
+    def forward(self, input: Any) -> Any:
+        return input.replace(self.bn(input.features))
+
+
+class MinkowskiSyncBatchNorm(MinkowskiBatchNorm, nn.SyncBatchNorm):
+    @classmethod
+    def convert_sync_batchnorm(cls, module: torch.nn.Module, process_group: Any = None) -> Any:
+        return replace_batch_norms(module, cls, process_group)
+
+
+class MinkowskiInstanceNormFunction:
+    @staticmethod
+    def apply(
+        in_feat: torch.Tensor,
+        in_coords_key: CoordinateMapKey,
+        glob_coords_key: CoordinateMapKey | None,
+        coords_manager: CoordinateManager,
+        gpooling_mode: PoolingMode = PoolingMode.GLOBAL_AVG_POOLING_KERNEL,
+    ) -> Any:
+        map = coords_manager.sites_of(in_coords_key).global_map()
+        if glob_coords_key is not None:
+            glob_coords_key.set_key(map.output.tensor_stride, map.output.id)
+        return map.instance_norm(in_feat)
+
+
+class MinkowskiInstanceNorm(nn.InstanceNorm, MinkowskiModuleBase):
+    inst_norm = MinkowskiInstanceNormFunction()
+
+    def __init__(self, num_features: int) -> None:
+        super().__init__(num_features)
+
+
+class MinkowskiStableInstanceNorm(nn.InstanceNorm, MinkowskiModuleBase):
+    def __init__(self, num_features: int) -> None:
+        super().__init__(num_features, eps=1e-6)

@@ -1,0 +1,1 @@
+"""The name of the original's compiled half, from which some programs import its enums."""

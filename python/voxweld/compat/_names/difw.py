@@ -1,0 +1,3 @@
+from voxweld.compat import _serve
+
+_serve("difw", "difw")

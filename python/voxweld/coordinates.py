@@ -1,0 +1,357 @@
+"""Coordinate sets, and the managers that own them. include/voxweld/coords.h gives their orders."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _api as api
+from ._context import Resource
+from ._convert import PerAxis, c_string, per_axis, text, to_host
+from ._framework import Array, Framework
+from ._frameworks import framework_of
+from ._tracing import Compiler, untraced
+from .device import MemoryManagerBackend, Settings, check_backend
+from .errors import ArgumentError
+from .maps import Map, MapRecord
+from .window import Window, options_for
+
+
+class SetRecord(NamedTuple):
+    handle: int
+    rows: int
+    tensor_stride: tuple[int, ...]
+    id: str
+
+
+def _ints(values: Sequence[int]) -> "ctypes.Array[ctypes.c_int]":
+    if any(abs(value) >= 2**31 for value in values):
+        raise ArgumentError(f"{list(values)} is out of range")
+    return (ctypes.c_int * len(values))(*values)
+
+
+class CoordinateManager:
+    """Owns coordinate sets and the maps between them, and finds a map again for later layers.
+
+    It only grows, so give each batch its own. It is freed when nothing that came from it is left.
+    Its device, and the type of the arrays that it returns, are those of the first array that it is
+    given. `threads` and `memory_backend` override the process's defaults.
+    """
+
+    def __init__(
+        self,
+        dimension: int = 3,
+        *,
+        threads: int | None = None,
+        memory_backend: MemoryManagerBackend | None = None,
+    ) -> None:
+        if not 1 <= dimension <= api.VW_MAX_DIMENSION:
+            raise ArgumentError(
+                f"the dimension is {dimension}; it must be 1 to {api.VW_MAX_DIMENSION}"
+            )
+        self.dimension = dimension
+        self._threads = threads
+        self._backend = check_backend(memory_backend or Settings.backend)
+        self._resource: Resource | None = None
+        self._arrays: Framework = framework_of(())
+        # Records, since objects would refer back to us and so wait for the collector of cycles.
+        self._sets: dict[int, SetRecord] = {}
+        self._windows: dict[tuple[int, str], MapRecord] = {}
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a coordinate manager cannot be pickled or copied, but a SparseTensor can")
+
+    def _start(self, like: Array) -> Resource:
+        if self._resource is None:
+            arrays = framework_of(like)
+            device = arrays.device(arrays.adopt(like))
+            context = arrays.context(device, self._threads, self._backend)
+            resource = Resource(context, arrays.stream(context))
+            resource.free_with(self, api.vw_coord_manager_destroy)
+            context.call(api.vw_coord_manager_create, self.dimension, resource.handle)
+            self._arrays, self._resource = arrays, resource
+        return self._resource
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        resource = self._resource
+        assert resource
+        return resource.call(self._arrays.stream(resource.context), function, *arguments)
+
+    def _make(self, function: Callable[..., Any], *arguments: Any, count: int = 1) -> list[int]:
+        """The handles that the function gives in its last arguments."""
+        made = [ctypes.c_void_p() for _ in range(count)]
+        self._call(function, *arguments, *made)
+        return [handle.value or 0 for handle in made]
+
+    def _with_array(self, array: Array, dtype: str | None = None) -> tuple[bytes, Array]:
+        """Describes points, or with a dtype anything else. Keep the second until the first is used."""
+        context = self._start(array).context
+        arrays = framework_of(array)
+        array = arrays.adopt(array)
+        if arrays is not self._arrays and context.device == arrays.device(array) != "cpu":
+            arrays, array = self._arrays, self._arrays.adopt(array)  # which orders the two streams
+        if dtype is None:
+            dtype = arrays.dtype(array)
+            if dtype not in ("int32", "int64", "float32"):
+                dtype = "float64"  # which holds any coordinate, so that none can wrap round
+        array = arrays.convert(array, dtype)
+        return arrays.describe(array, context), array
+
+    def _record(self, handle: int) -> SetRecord:
+        if handle not in self._sets:
+            info = api.vw_coords_get_info(handle).contents
+            stride = tuple(info.tensor_stride[: self.dimension])
+            self._sets[handle] = SetRecord(handle, info.rows, stride, text(info.id))
+        return self._sets[handle]
+
+    def _set(self, handle: int) -> "CoordinateSet":
+        return CoordinateSet(self, self._record(handle))
+
+    def _set_of(self, record: SetRecord) -> "CoordinateSet":
+        return CoordinateSet(self, record)
+
+    def _map_record(self, handle: int) -> MapRecord:
+        info = api.vw_map_get_info(handle).contents
+        output = self._record(info.output) if info.output else None
+        return MapRecord(handle, info.input_rows, info.output_rows, output)
+
+    def _map(self, handle: int, is_owned: bool = False) -> Map:
+        """One that is owned is freed with the result. Others are kept for later layers."""
+        made = Map(self, self._map_record(handle))
+        if is_owned:
+            made.own()
+        return made
+
+    def _insert_options(self, tensor_stride: PerAxis, id: str) -> api.vw_insert_options:
+        stride = per_axis("tensor_stride", tensor_stride, self.dimension)
+        return api.vw_insert_options(tensor_stride=stride, id=c_string(id))
+
+    @untraced
+    def insert(
+        self,
+        points: Array,
+        *,
+        voxel_size: float | Sequence[float] = 1,
+        tensor_stride: PerAxis = 1,
+        round_to_stride: bool = False,
+        corners: bool = False,
+        id: str = "",
+    ) -> Map:
+        """Files the voxels of the points, and returns the map from the points to that set.
+
+        `points` is [N, 1 + D] with the batch index first, or [N, D] for one batch item. With
+        `corners`, the set is the corners of the points' cells, and summing over the map splats.
+        """
+        described, _alive = self._with_array(points)
+        options = self._insert_options(tensor_stride, id)
+        options.round_to_stride = round_to_stride
+        if not isinstance(voxel_size, int) or voxel_size != 1:
+            sizes = to_host(voxel_size, np.float64)
+            if sizes.ndim > 1 or sizes.size not in (1, self.dimension):
+                raise ArgumentError(f"voxel_size must be one number, or {self.dimension} of them")
+            options.set(voxel_size=np.broadcast_to(sizes, self.dimension))
+        function = api.vw_coords_insert_corners if corners else api.vw_coords_insert
+        _, map = self._make(function, self._start(points).handle, described, options, count=2)
+        return self._map(map, is_owned=True)
+
+    @untraced
+    def insert_dense(
+        self, dense: Array, *, keep_zeros: bool = False, tensor_stride: PerAxis = 1, id: str = ""
+    ) -> "CoordinateSet":
+        """Files the sites of [batch, channels, X1 .. XD] at which any channel is not zero."""
+        arrays = framework_of(dense)
+        is_single = arrays.dtype(arrays.adopt(dense)) in ("float16", "bfloat16", "float32")
+        described, _alive = self._with_array(dense, "float32" if is_single else "float64")
+        options = self._insert_options(tensor_stride, id)
+        manager = self._start(dense).handle
+        return self._set(
+            *self._make(api.vw_coords_insert_dense, manager, described, keep_zeros, options)
+        )
+
+    @untraced
+    def find(self, tensor_stride: PerAxis, id: str = "") -> "CoordinateSet | None":
+        """The set that is filed under that key."""
+        if self._resource is None:
+            return None
+        stride = _ints(per_axis("tensor_stride", tensor_stride, self.dimension))
+        handle = self._call(api.vw_coords_find, self._resource.handle, stride, c_string(id))
+        return self._set(handle) if handle else None
+
+    @untraced
+    def sets(self) -> list["CoordinateSet"]:
+        """In the order of their making."""
+        found: list[CoordinateSet] = []
+        while self._resource and (
+            handle := self._call(api.vw_coord_manager_get, self._resource.handle, len(found))
+        ):
+            found.append(self._set(handle))
+        return found
+
+    @untraced
+    def origin_set(self) -> "CoordinateSet":
+        """A site of [batch, 0 .. 0] for each batch index that has been inserted, ascending."""
+        if self._resource is None:
+            raise ArgumentError("the manager has no coordinates yet")
+        return self._set(*self._make(api.vw_coords_origin, self._resource.handle))
+
+    @untraced
+    def report(self) -> str:
+        """A line for each set and map."""
+        if self._resource is None:
+            return ""
+        lines = ctypes.c_char_p()
+        self._call(api.vw_coord_manager_report, self._resource.handle, lines)
+        return text(lines.value or b"")
+
+
+class CoordinateSet:
+    """Where the rows of a sparse tensor lie. It holds each site once, and never changes."""
+
+    __slots__ = ("__weakref__", "manager", "record")
+
+    def __init__(self, manager: CoordinateManager, record: SetRecord) -> None:
+        """Sets come from a manager, or from other sets."""
+        self.manager = manager
+        self.record = record
+
+    @property
+    def handle(self) -> int:
+        return self.record.handle
+
+    @property
+    def resource(self) -> Resource:
+        assert self.manager._resource
+        return self.manager._resource
+
+    @property
+    def tensor_stride(self) -> tuple[int, ...]:
+        return self.record.tensor_stride
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    def __len__(self) -> int:
+        return self.record.rows
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CoordinateSet) and self.record is other.record
+
+    def __hash__(self) -> int:
+        return self.record.handle
+
+    def __repr__(self) -> str:
+        return (
+            f"CoordinateSet({len(self)} rows, tensor_stride={self.tensor_stride}, id={self.id!r})"
+        )
+
+    @untraced
+    def coordinates(self) -> Array:
+        """A copy: int32 [rows, 1 + D], with the batch index first."""
+        tensor = api.vw_coords_get_info(self.handle).contents.coordinates
+        return self.manager._arrays.copy(self.resource, tensor)
+
+    @untraced
+    def bounds(self) -> tuple[list[int], list[int]]:
+        """The least and the greatest of each of the 1 + D columns; if it is empty, 0 and -1."""
+        least, greatest = (_ints([0] * (1 + self.manager.dimension)) for _ in range(2))
+        self.manager._call(api.vw_coords_get_bounds, self.handle, least, greatest)
+        return list(least), list(greatest)
+
+    @untraced
+    def batch_rows(self) -> dict[int, Array]:
+        """The rows of each of the manager's batch items, ascending, by batch index."""
+        batches = ctypes.POINTER(api.vw_batches)()
+        self.manager._call(api.vw_coords_get_batches, self.handle, batches)
+        found = batches.contents
+        indices, sizes = found.indices[: found.count], found.sizes[: found.count]
+        members = self.manager._arrays.convert(self.global_map().groups()[1], "int64")
+        ends = np.cumsum(sizes).tolist()
+        return {
+            i: members[end - size : end] for i, size, end in zip(indices, sizes, ends, strict=True)
+        }
+
+    @untraced
+    def lookup(self, points: Array) -> Array:
+        """The row of each point's voxel, or -1."""
+        described, points = self.manager._with_array(points)
+        return self.manager._arrays.fill(
+            self.resource, points.shape[:1], "int64", api.vw_coords_lookup, self.handle, described
+        )
+
+    @untraced
+    def strided(self, stride: PerAxis, id: str | None = None) -> "CoordinateSet":
+        """The set at `stride` times the tensor stride, which is made if it is not there."""
+        manager = self.manager
+        strides = _ints(per_axis("stride", stride, manager.dimension))
+        name = None if id is None else c_string(id)
+        return manager._set(*manager._make(api.vw_coords_stride, self.handle, strides, name))
+
+    @untraced
+    def union(self, *others: "CoordinateSet") -> "CoordinateSet":
+        """A new set: these rows, then those that each of the others adds."""
+        sets = (self, *others)
+        handles = (ctypes.c_void_p * len(sets))(*(each.handle for each in sets))
+        return self.manager._set(*self.manager._make(api.vw_coords_union, handles, len(sets)))
+
+    @untraced
+    def prune(self, keep: Array) -> Map:
+        """The map to a new set of the rows at which `keep` is not zero."""
+        manager = self.manager
+        described, _alive = manager._with_array(framework_of(keep).adopt(keep) != 0, "uint8")
+        _, map = manager._make(api.vw_coords_prune, self.handle, described, count=2)
+        return manager._map(map, is_owned=True)
+
+    def window_map(self, window: Window, output: "CoordinateSet | None" = None) -> Map:
+        """The map of a layer. Unless its output set is given, the window decides it."""
+        if output is None and not Compiler.is_tracing():
+            record = self.manager._windows.get((self.record.handle, window.key))
+            if record is not None:
+                return Map(self.manager, record)
+        return self._make_window_map(window, output)
+
+    @untraced
+    def _make_window_map(self, window: Window, output: "CoordinateSet | None") -> Map:
+        manager = self.manager
+        options = options_for(window, manager.dimension)
+        if output is not None:
+            options = api.vw_window_options.from_buffer_copy(options).set(output=output.handle)
+        made = manager._map(*manager._make(api.vw_map_window, self.handle, options))
+        if output is None and not window.expand:
+            manager._windows[self.handle, window.key] = made.record
+        return made
+
+    @untraced
+    def _map_to(self, function: Callable[..., Any], output: "CoordinateSet | None") -> Map:
+        manager = self.manager
+        return manager._map(*manager._make(function, self.handle, output and output.handle))
+
+    def same_map(self, output: "CoordinateSet") -> Map:
+        """From each row to the row of `output` with the same coordinate."""
+        return self._map_to(api.vw_map_same, output)
+
+    def cell_map(self, coarse: "CoordinateSet") -> Map:
+        """From each row to the row of `coarse` in whose cell it lies."""
+        return self._map_to(api.vw_map_cells, coarse)
+
+    def global_map(self, origin: "CoordinateSet | None" = None) -> Map:
+        """From each row to its batch item's row of `origin`, which is by default the manager's."""
+        return self._map_to(api.vw_map_global, origin)
+
+    @untraced
+    def point_map(self, points: Array) -> Map:
+        """From points, [N, 1 + D], to the rows in whose cells they lie."""
+        described, _alive = self.manager._with_array(points)
+        (map,) = self.manager._make(api.vw_map_points, described, self.handle)
+        return self.manager._map(map, is_owned=True)
+
+    @untraced
+    def interpolation_map(self, points: Array) -> Map:
+        """To points, [N, 1 + D]. Summing over it interpolates, with zero for a missing corner."""
+        described, _alive = self.manager._with_array(points)
+        (map,) = self.manager._make(api.vw_map_interpolation, self.handle, described)
+        return self.manager._map(map, is_owned=True)

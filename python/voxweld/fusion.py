@@ -1,0 +1,314 @@
+"""Depth frames in; camera poses and a volume out. docs/fusion.md has the method."""
+
+import dataclasses
+import enum
+import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _api as api
+from ._context import Context, Resource
+from ._convert import Doubles, Path, doubles, logger, to_host
+from ._framework import Array, Framework, computing_dtype
+from ._frameworks import NUMPY, Buffer, framework_of
+from .device import default_threads, name_of
+from .errors import ArgumentError
+from .geometry import Camera, Trajectory, camera_to_c, pose_from_c, pose_to_c
+from .mesh import Mesh, mesh_made_by
+from .recording import Frame, Progress, Recording, no_progress
+
+_MISSING_DEPTH = 65535
+
+
+class Tracking(enum.Enum):
+    """What became of a frame. Only the first is true."""
+
+    OK = api.VW_TRACKING_OK
+    NO_DEPTH = api.VW_TRACKING_NO_DEPTH  #: too few pixels have a depth in range
+    NO_OVERLAP = api.VW_TRACKING_NO_OVERLAP  #: too little of it falls on the model
+    NOT_CONVERGED = api.VW_TRACKING_NOT_CONVERGED  #: no pose makes it agree with the model
+
+    def __bool__(self) -> bool:
+        return self is Tracking.OK
+
+
+class Raycast(NamedTuple):
+    """What a camera sees of the surface; zero where a ray meets nothing."""
+
+    depth: Array  #: float32 [height, width], metres along the camera's z
+    vertices: Array  #: float32 [height, width, 3], in the world
+    normals: Array  #: float32 [height, width, 3], in the world
+    color: Array  #: uint8 [height, width, 3]
+
+
+def _depth_image(arrays: Framework, depth: Array) -> Array:
+    dtype = arrays.dtype(depth)
+    depth = depth[..., 0] if depth.ndim == 3 and depth.shape[2] == 1 else depth
+    if dtype == "uint16":
+        return arrays.convert(depth, dtype, packed=True)
+    computing_dtype("depth", dtype)
+    depth = arrays.convert(depth, "float32", packed=True)
+    return depth * (depth != _MISSING_DEPTH) if "int" in dtype else depth
+
+
+def _color_image(arrays: Framework, color: Array) -> Array:
+    dtype = arrays.dtype(color)
+    if dtype != "uint8":
+        computing_dtype("color", dtype)
+        color = arrays.convert(color, "float32")
+        full = 255 if "int" in dtype else 1
+        if not 0 <= float(color.min()) <= float(color.max()) <= full:
+            raise ArgumentError(f"the colour is {dtype}, so it must lie between 0 and {full}")
+        color = color * (255 / full) + 0.5
+    if color.ndim == 2:
+        color = arrays.module.stack([color] * 3, -1)
+    elif color.ndim == 3 and color.shape[2] == 4:
+        color = color[..., :3]
+    return arrays.convert(color, "uint8", packed=True)
+
+
+class Volume:
+    """The signed distance field that a Fusion builds. It can be used between any two frames."""
+
+    def __init__(self, context: Context, options: api.vw_fusion_options) -> None:
+        """Volumes come from a Fusion."""
+        self._resource = resource = Resource(context)
+        resource.free_with(self, api.vw_fusion_destroy)
+        resource.call(None, api.vw_fusion_create, context.handle, options, resource.handle)
+        self._handle = api.vw_fusion_volume(resource.handle)
+        self._info = api.vw_volume_get_info(self._handle).contents
+
+    @property
+    def voxel_size(self) -> float:
+        return float(self._info.voxel_size)
+
+    @property
+    def truncation(self) -> float:
+        return float(self._info.truncation)
+
+    @property
+    def blocks(self) -> int:
+        """Of 8 x 8 x 8 voxels."""
+        return int(self._info.blocks)
+
+    def mesh(self, min_weight: int = 0) -> Mesh:
+        """Of the voxels seen in at least `min_weight` frames; zero picks three."""
+        call = self._resource.call
+        return mesh_made_by(
+            lambda made: call(None, api.vw_volume_mesh, self._handle, min_weight, made)
+        )
+
+    def raycast(
+        self, camera: Camera, pose: ArrayLike, max_depth: float = 10, like: Array | None = None
+    ) -> Raycast:
+        """The images are NumPy's, or of the type of `like` and on its device."""
+        arrays = framework_of(() if like is None else like)
+        device = "cpu" if like is None else arrays.device(arrays.adopt(like))
+        return self._raycast(camera, pose, max_depth, arrays, device)
+
+    def _raycast(
+        self, camera: Camera, pose: ArrayLike, max_depth: float, arrays: Framework, device: str
+    ) -> Raycast:
+        resource, context = self._resource, self._resource.context
+        size = (camera.height, camera.width)
+        if not all(0 < side <= api.VW_MAX_IMAGE_SIDE for side in size):
+            raise ArgumentError(f"the camera's sides must be 1 to {api.VW_MAX_IMAGE_SIDE} pixels")
+        view = (self._handle, camera_to_c(camera), pose_to_c(pose), max_depth)
+        forms = [
+            (size, "float32"),
+            *[((*size, 3), name) for name in ("float32", "float32", "uint8")],
+        ]
+        if device != context.device:
+            buffers = [Buffer(context, *form) for form in forms]
+            images = api.vw_raycast(*(buffer.tensor for buffer in buffers))
+            resource.call(None, api.vw_volume_raycast_into, *view, images)
+            return Raycast(*(arrays.adopt(buffer.download(), device) for buffer in buffers))
+        outputs = [arrays.empty(*form, device) for form in forms]
+        tensors = [api.vw_tensor.from_buffer_copy(arrays.describe(x, context)) for x in outputs]
+        resource.call(
+            arrays.stream(context), api.vw_volume_raycast_into, *view, api.vw_raycast(*tensors)
+        )
+        return Raycast(*(arrays.finish(output, resource) for output in outputs))
+
+
+class Fusion:
+    """Tracks a depth camera, and fuses its frames into a volume. It serves one thread at a time."""
+
+    def __init__(
+        self,
+        camera: Camera,
+        color_camera: Camera | None = None,
+        *,
+        depth_scale: float = 1000,
+        min_depth: float = 0.1,
+        max_depth: float = 3,
+        voxel_size: float = 0.01,
+        truncation: float | None = None,
+        max_weight: int | None = None,
+        bounds: ArrayLike | None = None,
+        memory_limit: int | None = None,
+        first_pose: ArrayLike | None = None,
+        depth_to_color: ArrayLike | None = None,
+        device: object = None,
+        threads: int | None = None,
+    ) -> None:
+        """include/voxweld/fusion.h describes the options. Lengths are metres.
+
+        `depth_scale` is depth units per metre, so 1 for depth in metres. Colour is fused only with
+        a `color_camera`. `bounds` is [2, 3], the least and the greatest corner. `device` is "cpu",
+        "cuda[:N]" or "auto"; by default VOXWELD_DEVICE, or else "auto".
+        """
+        options = api.vw_fusion_options(
+            depth_camera=camera_to_c(camera),
+            color_camera=color_camera and camera_to_c(color_camera),
+            depth_to_color=None if depth_to_color is None else pose_to_c(depth_to_color),
+            first_pose=None if first_pose is None else pose_to_c(first_pose),
+            depth_scale=depth_scale,
+            min_depth=min_depth,
+            max_depth=max_depth,
+            voxel_size=voxel_size,
+            truncation=truncation,
+            max_weight=max_weight,
+            memory_limit=memory_limit,
+        )
+        if bounds is not None:
+            least, greatest = doubles("bounds", bounds, 2, 3)
+            options.set(bounded=True, bounds_min=least, bounds_max=greatest)
+        # With a context of its own, it runs beside other threads' work and gives all its memory back.
+        context = Context(name_of(device), threads or default_threads())
+        self.camera = camera
+        self.device = context.device
+        self.volume = Volume(context, options)
+        self._options = options
+        self._state = api.vw_fusion_get_state(self.volume._resource.handle).contents
+        self._like: tuple[Framework, str] = (NUMPY, "cpu")
+
+    @property
+    def pose(self) -> Doubles:
+        """Of the latest frame that was fused."""
+        return pose_from_c(self._state.pose)
+
+    @property
+    def frames(self) -> int:
+        """Pushed so far, the lost ones included."""
+        return int(self._state.frames)
+
+    @property
+    def frames_lost(self) -> int:
+        return int(self._state.frames_lost)
+
+    def _reachable(self, image: Array, arrays: Framework | None = None) -> tuple[Framework, Array]:
+        """The library reads the host and its own GPU. Images on that share one framework."""
+        own = framework_of(image)
+        image = own.adopt(image)
+        if own.device(image) == self.device != "cpu":
+            return arrays or own, (arrays or own).adopt(image)
+        return NUMPY, to_host(image)
+
+    def push(
+        self, depth: Array, color: Array | None = None, pose: ArrayLike | None = None
+    ) -> Tracking:
+        """Fuses a frame at `pose`, or else where it is tracked to. A lost frame is no error.
+
+        `depth` is [height, width], where 0, 65535, NaN and infinity are missing. `color` is RGB,
+        RGBA or grey, from 0 to 255, or as floats to 1. Both are on the host or a GPU.
+        """
+        resource, context = self.volume._resource, self.volume._resource.context
+        given = framework_of(depth)
+        like = (given, given.device(given.adopt(depth)))
+        arrays, depth = self._reachable(depth)
+        depth = _depth_image(arrays, depth)
+        images = [arrays.describe(depth, context), None]
+        if color is not None:
+            color_arrays, color = self._reachable(color, None if arrays is NUMPY else arrays)
+            color = _color_image(color_arrays, color)
+            images[1] = color_arrays.describe(color, context)
+            arrays = color_arrays if arrays is NUMPY else arrays
+        known = None if pose is None else pose_to_c(pose)
+        resource.call(arrays.stream(context), api.vw_fusion_push, resource.handle, *images, known)
+        self._like = like
+        tracking = Tracking(self._state.tracking)
+        if self.frames == 1:
+            self._check_scale(to_host(depth))
+        return tracking
+
+    def _check_scale(self, depth: Any) -> None:
+        options = self._options
+        seen = depth[np.isfinite(depth) & (depth > 0) & (depth != _MISSING_DEPTH)]
+        metres = seen / options.depth_scale
+        if seen.size and not ((options.min_depth < metres) & (metres < options.max_depth)).any():
+            logger.warning(
+                "no depth is between %g and %g m: the median is %g m at a depth_scale of %g",
+                *(options.min_depth, options.max_depth, np.median(metres), options.depth_scale),
+            )
+
+    def raycast(self, like: Array | None = None) -> Raycast:
+        """The model from the latest pose, in arrays like `like`, or else like the latest depth."""
+        if like is not None:
+            return self.volume.raycast(self.camera, self.pose, like=like)
+        return self.volume._raycast(self.camera, self.pose, 10, *self._like)
+
+    def mesh(self, min_weight: int = 0) -> Mesh:
+        """See Volume.mesh()."""
+        return self.volume.mesh(min_weight)
+
+
+class Frames(Protocol):
+    """A Recording, a Simulation, or anything like them."""
+
+    camera: Camera
+    color_camera: Camera | None
+    depth_scale: float
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Frame]: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class Scan:
+    """What fuse() gives."""
+
+    mesh: Mesh
+    trajectory: Trajectory  #: of the frames that were fused
+    reference: Trajectory  #: the sequence's own poses for those, where it has any
+    fusion: Fusion  #: to raycast, or to go on with
+
+
+def _trajectory(poses: list[tuple[float, Doubles]]) -> Trajectory:
+    matrices = np.array([pose for _, pose in poses]).reshape(-1, 4, 4)
+    return Trajectory(np.array([time for time, _ in poses]), matrices)
+
+
+def fuse(
+    frames: Frames | Path,
+    *,
+    use_poses: bool = False,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> Scan:
+    """Fuses a whole sequence, or the recording in a folder, with the options of Fusion.
+
+    With `use_poses` it takes the sequence's poses, and skips the frames that have none.
+    """
+    if isinstance(frames, str | os.PathLike):
+        frames = Recording(frames)
+    options.setdefault("depth_scale", frames.depth_scale)
+    fusion = Fusion(frames.camera, frames.color_camera, **options)
+    path, reference = [], []
+    for done, frame in enumerate(frames, 1):
+        is_usable = frame.pose is not None or not use_poses
+        if is_usable and fusion.push(frame.depth, frame.color, frame.pose if use_poses else None):
+            path.append((frame.time, fusion.pose))
+            if frame.pose is not None:
+                reference.append((frame.time, frame.pose))
+        progress(done, len(frames))
+    if not fusion.volume.blocks:
+        cause = (
+            "no depth is in range; check depth_scale" if fusion.frames else "no frame has a pose"
+        )
+        raise ArgumentError(f"nothing was fused, since {cause}")
+    return Scan(fusion.mesh(), _trajectory(path), _trajectory(reference), fusion)

@@ -1,0 +1,83 @@
+"""Triangle meshes, in NumPy."""
+
+import ctypes
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _api as api
+from ._context import when_unused
+from ._convert import Path, c_string, doubles, pointer, to_host, view
+from .errors import ArgumentError
+from .geometry import Trajectory, trajectory_to_c
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Mesh:
+    vertices: NDArray[np.float32]  #: [V, 3], metres
+    triangles: NDArray[np.int32]  #: [T, 3], counter-clockwise seen from outside
+    normals: NDArray[np.float32] | None = None  #: [V, 3]
+    colors: NDArray[np.uint8] | None = None  #: [V, 3], RGB
+
+    def __repr__(self) -> str:
+        return f"Mesh({len(self.vertices)} vertices, {len(self.triangles)} triangles)"
+
+    @staticmethod
+    def read(path: Path) -> "Mesh":
+        """From PLY. A point cloud has no triangles."""
+        return mesh_made_by(lambda made: api.vw_mesh_read_ply(c_string(path), made))
+
+    def write(self, path: Path) -> None:
+        """As binary PLY."""
+        api.vw_mesh_write_ply(c_string(path), mesh_to_c(self))
+
+    def write_preview(
+        self, path: Path, cameras: Trajectory | None = None, width: int = 1280, height: int = 960
+    ) -> None:
+        """Draws it, with a camera's path, into a PNG. It needs normals."""
+        path_taken = None if cameras is None else trajectory_to_c(cameras)
+        api.vw_preview_write(c_string(path), mesh_to_c(self), path_taken, width, height)
+
+
+class _Owner:
+    """Of a vw_mesh, whose arrays each keep it alive."""
+
+
+def mesh_made_by(make: Callable[[Any], object]) -> Mesh:
+    made, owner = ctypes.POINTER(api.vw_mesh)(), _Owner()
+    when_unused(owner, api.vw_mesh_destroy, made)
+    make(made)
+    mesh = made.contents
+    shape = (mesh.vertex_count, 3)
+    return Mesh(
+        view(mesh.positions, shape, owner),
+        view(mesh.triangles, (mesh.triangle_count, 3), owner).view(np.int32),
+        view(mesh.normals, shape, owner) if mesh.normals else None,
+        view(mesh.colors, shape, owner) if mesh.colors else None,
+    )
+
+
+def _whole_numbers(name: str, values: Any, rows: int, limit: int, dtype: Any) -> NDArray[Any]:
+    array = to_host(values)
+    if array.ndim != 2 or array.shape[1] != 3 or rows not in (-1, len(array)):
+        raise ArgumentError(f"{name} is {list(array.shape)}, which does not suit the mesh")
+    if array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= limit):
+        raise ArgumentError(f"{name} must be integers from 0 to {limit - 1}")
+    return np.ascontiguousarray(array, dtype)
+
+
+def mesh_to_c(mesh: Mesh) -> api.vw_mesh:
+    """With copies of the positions and the normals."""
+    positions = doubles("vertices", mesh.vertices, -1, 3).astype(np.float32)
+    count = len(positions)
+    triangles = _whole_numbers("triangles", mesh.triangles, -1, count, np.uint32)
+    converted = api.vw_mesh(count, len(triangles), pointer(positions))
+    converted.triangles = pointer(triangles)
+    if mesh.normals is not None:
+        converted.normals = pointer(doubles("normals", mesh.normals, count, 3).astype(np.float32))
+    if mesh.colors is not None:
+        converted.colors = pointer(_whole_numbers("colors", mesh.colors, count, 256, np.uint8))
+    return converted

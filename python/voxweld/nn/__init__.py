@@ -1,0 +1,25 @@
+"""PyTorch layers for voxweld.SparseTensor and for warps."""
+
+from .batch_norm import BatchNorm, SyncBatchNorm, convert_sync_batch_norm
+from .sparse import (
+    ChannelwiseConvolution,
+    Convolution,
+    GlobalPooling,
+    InstanceNorm,
+    Pointwise,
+    Pooling,
+)
+from .warp import WarpLayer
+
+__all__ = [
+    "BatchNorm",
+    "ChannelwiseConvolution",
+    "Convolution",
+    "GlobalPooling",
+    "InstanceNorm",
+    "Pointwise",
+    "Pooling",
+    "SyncBatchNorm",
+    "WarpLayer",
+    "convert_sync_batch_norm",
+]
