@@ -65,7 +65,7 @@ def _backward(
     operation = job[1]
     if operation.backward is None:
         raise Error(f"{operation.name} has no gradient; detach its inputs")
-    gradient = gradient.resolve_neg() if operation.is_warp else gradient.contiguous()
+    gradient = gradient.contiguous()
     gradients = _empty_gradients(first_shape, wanted, gradient, inputs)
     _run(job, operation.backward, gradient, (*inputs, gradient, *gradients))
     return gradients

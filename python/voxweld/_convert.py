@@ -98,30 +98,39 @@ def doubles(name: str, value: ArrayLike, *shape: int) -> Doubles:
 
 
 def pointer(array: NDArray[Any] | None) -> Any:
-    """Typed by the dtype. It keeps the array alive."""
+    """To a densely packed array. It keeps that alive, and so does a struct that it is put in."""
     if array is None:
         return None
-    return array.ctypes.data_as(ctypes.POINTER(np.ctypeslib.as_ctypes_type(array.dtype)))
+    kind = np.ctypeslib.as_ctypes_type(array.dtype) * 0
+    elements: Any = kind.from_address(array.ctypes.data)
+    elements.owner = array
+    return elements
+
+
+def _array_at(address: int, dtype: Any, shape: Any, strides: Any, owner: object) -> NDArray[Any]:
+    interface = {
+        "version": 3,
+        "data": (address, False),
+        "typestr": np.dtype(dtype).str,
+        "shape": shape,
+        "strides": strides,
+    }
+    return np.asarray(types.SimpleNamespace(__array_interface__=interface, owner=owner))
 
 
 def view(address: Any, shape: tuple[int, ...], owner: object) -> NDArray[Any]:
     """The host memory at a typed pointer. It keeps `owner` alive."""
-    count = int(np.prod(shape))
-    if count == 0:
+    if 0 in shape:
         return np.empty(shape, address._type_)
-    memory = ctypes.cast(address, ctypes.POINTER(address._type_ * count)).contents
-    memory.owner = owner
-    return np.frombuffer(memory, address._type_).reshape(shape)
+    return _array_at(ctypes.addressof(address.contents), address._type_, shape, None, owner)
+
+
+def writable_alias(array: NDArray[Any]) -> NDArray[Any]:
+    return _array_at(array.ctypes.data, array.dtype, array.shape, array.strides, array)
 
 
 def host_view(tensor: api.vw_tensor) -> NDArray[Any]:
     """Of a tensor in host memory. It keeps nothing alive."""
     dtype = np.dtype(text(api.vw_dtype_name(tensor.dtype)))
-    interface = {
-        "version": 3,
-        "data": (tensor.data or 0, False),
-        "typestr": dtype.str,
-        "shape": tuple(tensor.shape[: tensor.rank]),
-        "strides": tuple(stride * dtype.itemsize for stride in tensor.strides[: tensor.rank]),
-    }
-    return np.asarray(types.SimpleNamespace(__array_interface__=interface))
+    strides = tuple(stride * dtype.itemsize for stride in tensor.strides[: tensor.rank])
+    return _array_at(tensor.data, dtype, tuple(tensor.shape[: tensor.rank]), strides, None)

@@ -27,8 +27,8 @@ def parameter(arrays: Framework, value: Array | None, features: Array, dtype: st
     """Beside 16-bit features it may be float32, as under autocast."""
     if value is None:
         return None
-    if framework_of(value) is not arrays or not hasattr(value, "dtype"):
-        value = arrays.adopt(value, arrays.device(features))
+    is_native = isinstance(value, type(features))
+    value = arrays.adopt(value, None if is_native else arrays.device(features))
     if dtype in HALVES and arrays.dtype(value) != dtype:
         dtype = "float32"
     return arrays.convert(value, dtype, True)

@@ -3,7 +3,6 @@
 import ctypes
 import importlib
 import sys
-import types
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from . import _api as api
 from . import _native
 from ._context import Context, Resource, Stream
-from ._convert import to_host
+from ._convert import to_host, writable_alias
 from ._framework import Array, Framework, Shape
 from .errors import ArgumentError
 
@@ -54,12 +53,9 @@ class NumPy(Framework):
         return np.empty(shape, dtype)
 
     def describe(self, array: Array, context: Context) -> bytes:
-        if array.flags.writeable:
-            return _native.describe(array.__dlpack__())
         # Before version 2.1, NumPy exports nothing that is read-only.
-        interface = {**array.__array_interface__, "data": (array.ctypes.data, False)}
-        alias = np.asarray(types.SimpleNamespace(__array_interface__=interface))
-        return _native.describe(alias.__dlpack__())
+        exported = array if array.flags.writeable else writable_alias(array)
+        return _native.describe(exported.__dlpack__())
 
 
 class CuPy(Framework):

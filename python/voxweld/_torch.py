@@ -55,7 +55,8 @@ class Torch(Framework):
 
     def adopt(self, value: object, device: str | None = None) -> Array:
         if isinstance(value, torch.Tensor):
-            return value
+            # DLPack would pass on the memory of a lazily negated view without its sign.
+            return value.resolve_neg() if not Compiler.is_tracing() and value.is_neg() else value
         if hasattr(value, "__cuda_array_interface__"):
             return torch.from_dlpack(value)
         array = to_host(value)
@@ -74,9 +75,7 @@ class Torch(Framework):
     def convert(self, array: Array, dtype: str, packed: bool = False) -> Array:
         if array.dtype is not _DTYPES[dtype]:
             array = array.to(_DTYPES[dtype])
-        if not array.is_contiguous():
-            return array.contiguous() if packed else array.resolve_neg()
-        return array
+        return array.contiguous() if packed else array
 
     def rows(self, array: Array, dtype: str) -> Array:
         if array.dtype is not _DTYPES[dtype]:

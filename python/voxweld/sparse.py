@@ -31,6 +31,8 @@ class SparseTensor:
     #: From the points that it was made of to its sites; None for the result of an operation.
     insertion: Map | None = None
 
+    __array_ufunc__ = None  # so that `array + tensor` is ours to answer
+
     @untraced
     def __init__(
         self,

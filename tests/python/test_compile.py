@@ -1,0 +1,79 @@
+"""torch.compile. Inductor needs a C++ compiler and a minute, so it is among the slow tests."""
+
+import gc
+
+import pytest
+
+import voxweld
+from support import assert_close, cloud
+
+torch = pytest.importorskip("torch", "2.4")
+
+from test_torch import SPARSE, gradients_of, input_of, leaves, small_network, sparse_function  # noqa: E402
+from voxweld.compat import MinkowskiEngine as ME  # noqa: E402
+
+BACKENDS = ["aot_eager", pytest.param("inductor", marks=pytest.mark.slow)]
+
+
+@pytest.fixture(autouse=True)
+def fresh_compiler():
+    torch.compiler.reset()
+
+
+@pytest.mark.parametrize("name", SPARSE)
+def test_each_sparse_operation_enters_the_graph(name, device):
+    called = []
+
+    def record(graph, inputs):
+        called.extend(str(node.target) for node in graph.graph.nodes)
+        return torch._dynamo.lookup_backend("aot_eager")(graph, inputs)
+
+    run, inputs = sparse_function(name, device)
+    results = [function(*inputs) for function in (run, torch.compile(run, backend=record))]
+    assert torch.equal(*results)
+    gradients = [torch.autograd.grad(result.square().sum(), inputs) for result in results]
+    for eager, compiled in zip(*gradients, strict=True):
+        assert_close(compiled, eager, 1e-12)
+    assert name == "quantise" or any(target.startswith("voxweld.") for target in called)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_network_gives_the_same_on_changing_clouds(backend, device):
+    network = small_network().to(device)
+    compiled = torch.compile(network, backend=backend)
+    for seed in range(3):
+        points = cloud(seed, 200 + 50 * seed, 10)
+        y, gradients = gradients_of(network, input_of(points, device))
+        network.zero_grad()
+        output = compiled(input_of(points, device)).features
+        gc.collect()  # the graph alone now keeps the maps
+        output.square().mean().backward()
+        assert_close(output, y, 1e-5)
+        assert_close(torch.cat([p.grad.flatten() for p in network.parameters()]), gradients, 1e-4)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_the_drop_in_gives_the_same(backend, device):
+    torch.manual_seed(0)
+    block = ME.modules.resnet_block.BasicBlock(4, 4, dimension=3).to(device)
+    pool = ME.MinkowskiGlobalAvgPooling()
+
+    def run(features, coordinates):
+        x = ME.SparseTensor(features, coordinates)
+        return pool(ME.cat(block(x), x)).F
+
+    for seed in range(2):
+        coordinates = torch.tensor(cloud(seed), device=device)
+        inputs = coordinates.float().cos(), coordinates
+        assert_close(torch.compile(run, backend=backend)(*inputs), run(*inputs), 1e-5)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_warp_is_one_graph(backend, device):
+    layer = voxweld.nn.WarpLayer(voxweld.WarpSpace([2, 2], basis="orthonormal"))
+    inputs = leaves(device, (2, 1, 6, 5), (2, layer.space.parameters))
+    compiled = torch.compile(layer, backend=backend, fullgraph=True)
+    results = [function(*inputs) for function in (layer, compiled)]
+    assert torch.equal(*results)
+    for eager, traced in zip(*(torch.autograd.grad(y.sum(), inputs) for y in results), strict=True):
+        assert torch.equal(eager, traced)
