@@ -162,14 +162,14 @@ class SparseTensor(Tensor, native.SparseTensor):
             None if shape is None else [shape[0], *shape[2:]],
             0 if min_coordinate is None else least,
             keep_stride=not contract_stride,
-        )
+        ).to(self.dtype)  # since integers have become floats
         corner = torch.tensor([least], dtype=torch.int32, device=self.device)
         return dense, corner, torch.tensor(self.tensor_stride, dtype=torch.int32)
 
     def sparse(
         self, min_coords: Any = None, max_coords: Any = None, contract_coords: bool = True
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """PyTorch's sparse tensor, [batch, X1 .. XD, channels]; its corner; and the tensor stride."""
+        """PyTorch's sparse tensor, [batch, X1 .. XD, channels]; its corner; and the stride."""
         least, greatest = self.sites.bounds()
         if min_coords is not None:
             least[1:] = self._corner(min_coords, "min_coords")

@@ -17,7 +17,7 @@ _as_tensor = framework_of(torch.empty(0)).adopt
 def batched_coordinates(
     coords: Sequence[Any], dtype: torch.dtype = torch.int32, device: Any = None
 ) -> torch.Tensor:
-    """Joins clouds, [N, D] each, behind a column with their positions. Integers are rounded down."""
+    """Joins clouds, [N, D] each, behind a column with their positions, flooring to integers."""
     clouds = [_as_tensor(cloud).to("cpu" if device is None else device) for cloud in coords]
     if {cloud.ndim for cloud in clouds} != {2} or len({cloud.shape[1] for cloud in clouds}) != 1:
         raise ArgumentError("the clouds must be matrices with one number of columns")
@@ -48,7 +48,7 @@ def sparse_collate(
         return batch
     if not isinstance(labels[0], np.ndarray | torch.Tensor):
         return *batch, list(labels)
-    return *batch, torch.cat([torch.atleast_1d(_as_tensor(x)) for x in labels])
+    return *batch, torch.cat([x if x.ndim else x[None] for x in map(_as_tensor, labels)])
 
 
 def batch_sparse_collate(

@@ -45,17 +45,22 @@ def _like(values: torch.Tensor, given: Any) -> Any:
     return to_host(values) if isinstance(given, np.ndarray) else values.to(given.device)
 
 
+def _integers_like(values: torch.Tensor, given: Any) -> Any:
+    """The original's indices and labels are int64 in PyTorch, and int32 in NumPy."""
+    is_narrow = isinstance(given, np.ndarray) and bool((values == values.int()).all())
+    return _like(values.int() if is_narrow else values.long(), given)
+
+
 def _pool_labels(map: Map, labels: Any, ignore_label: int, like: torch.Tensor) -> torch.Tensor:
-    """As int32, which the original gives whatever it is given."""
     column = _as_tensor(labels).to(like.device).reshape(map.input_rows)
     pooled: torch.Tensor = map.pool_labels(column, ignore_label)
-    return pooled if (pooled.abs() >= 2**31).any() else pooled.int()
+    return pooled
 
 
 def quantize(coords: Any) -> tuple[Any, Any]:
     """The first point of each voxel, and the voxel of each point."""
     first, inverse = index_maps(_voxelise(coords))
-    return _like(first, coords), _like(inverse, coords)
+    return _integers_like(first, coords), _integers_like(inverse, coords)
 
 
 def quantize_label(coords: Any, labels: Any, ignore_label: int) -> tuple[Any, ...]:
@@ -63,7 +68,7 @@ def quantize_label(coords: Any, labels: Any, ignore_label: int) -> tuple[Any, ..
     map = _voxelise(coords)
     first, inverse = index_maps(map)
     results = (first, inverse, _pool_labels(map, labels, ignore_label, first))
-    return tuple(_like(values, coords) for values in results)
+    return tuple(_integers_like(values, coords) for values in results)
 
 
 def unique_coordinate_map(
@@ -102,9 +107,10 @@ def sparse_quantize(
         return (first, inverse) if return_inverse else first
 
     def give(values: torch.Tensor) -> Any:
-        return values if labels is None else _like(values, coordinates)
+        return values if labels is None else _integers_like(values, coordinates)
 
-    results = [give(map.output.coordinates()[:, 1:].contiguous())]
+    voxels = map.output.coordinates()[:, 1:].contiguous()
+    results = [voxels if labels is None else _like(voxels, coordinates)]
     if features is not None:
         results.append(features[_like(first, features)])
     if labels is not None:

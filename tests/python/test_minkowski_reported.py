@@ -1,0 +1,32 @@
+"""Where programs written for MinkowskiEngine 0.5.4 met a difference."""
+
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from voxweld.compat import MinkowskiEngine as ME  # noqa: E402
+
+SITES = torch.tensor([[0, 0, 0], [0, 1, 0], [0, 2, 3], [1, 0, 1], [1, 3, 3]], dtype=torch.int32)
+
+
+def tensor():
+    return ME.SparseTensor(torch.arange(10.0).reshape(5, 2), SITES)
+
+
+def field(rows=slice(None), **options):
+    points = SITES + torch.tensor([0, 0.25, 0.5])
+    return ME.TensorField(torch.arange(10.0).reshape(5, 2)[rows], points[rows], **options)
+
+
+def test_quantised_labels_are_int64_in_pytorch_and_int32_in_numpy():
+    labels = torch.ones(5, dtype=torch.int32)
+    results = ME.utils.sparse_quantize(SITES, labels=labels, return_index=True)
+    assert [x.dtype for x in results] == [torch.int32, torch.int64, torch.int64]
+    results = ME.utils.sparse_quantize(SITES.numpy(), labels=labels.numpy(), return_index=True)
+    assert [x.dtype.name for x in results] == ["int32"] * 3
+
+
+@pytest.mark.parametrize("dtype", [torch.int64, torch.bool])
+def test_dense_keeps_the_dtype_of_labels_and_masks(dtype):
+    dense = ME.SparseTensor(torch.ones(5, 1, dtype=dtype), SITES).dense()[0]
+    assert dense.dtype == dtype and dense.sum() == 5
