@@ -30,3 +30,18 @@ def test_quantised_labels_are_int64_in_pytorch_and_int32_in_numpy():
 def test_dense_keeps_the_dtype_of_labels_and_masks(dtype):
     dense = ME.SparseTensor(torch.ones(5, 1, dtype=dtype), SITES).dense()[0]
     assert dense.dtype == dtype and dense.sum() == 5
+
+
+@pytest.mark.parametrize("join", [lambda x, y: x + y, ME.cat, ME.MinkowskiUnion()])
+def test_joining_tensors_of_two_managers_is_an_assertion_error(join):
+    with pytest.raises(AssertionError, match="different coordinate managers"):
+        join(tensor(), tensor())
+
+
+def test_adding_a_layers_output_to_its_input_in_place_has_the_right_gradient():
+    layer = ME.MinkowskiConvolution(2, 2, kernel_size=3, dimension=2)
+    (expected,) = torch.autograd.grad(layer(tensor()).F.sum(), layer.kernel)
+    x = same = tensor()
+    x += layer(x)
+    x.F.sum().backward()
+    assert x is same and torch.equal(layer.kernel.grad, expected)

@@ -13,10 +13,11 @@ from ...coordinates import CoordinateSet
 from ...errors import ArgumentError
 from ...maps import Map
 from ...window import Window
-from ._types import CoordinateMapKey, MemoryManagerBackend, MinkowskiAlgorithm
+from ._types import CoordinateMapKey, FailedCheck, MemoryManagerBackend, MinkowskiAlgorithm
 from .MinkowskiCommon import StrideType
 from .MinkowskiCoordinateManager import CoordinateManager, key_of
 from .MinkowskiTensor import (
+    COORDINATE_KEY_DIFFERENT_ERROR,
     SparseTensorQuantizationMode,
     Tensor,
     check_arguments,
@@ -81,7 +82,12 @@ class SparseTensor(Tensor, native.SparseTensor):
         return default_manager(dimension, None, None)
 
     replace = native.SparseTensor.replace
-    _check_same_sites = native.SparseTensor._check_same_sites
+
+    def _check_same_sites(self, other: Any) -> None:
+        check_input(other)
+        if self.sites.record is not other.sites.record:
+            self._check_same_manager(other)
+            raise FailedCheck(f"{COORDINATE_KEY_DIFFERENT_ERROR}: {self.sites}, {other.sites}")
 
     @property
     def coordinate_manager(self) -> CoordinateManager:
@@ -129,6 +135,9 @@ class SparseTensor(Tensor, native.SparseTensor):
 
     def _combine(self, other: Any, function: Callable[[Any, Any], Any]) -> Any:
         """Where only this tensor has a site, a product or a quotient leaves it as it is."""
+        if isinstance(other, Tensor):
+            check_input(other)
+            self._check_same_manager(other)
         if (
             function in (operator.add, operator.sub)
             or getattr(other, "sites", self.sites) == self.sites
@@ -213,9 +222,9 @@ class SparseTensor(Tensor, native.SparseTensor):
 
 def check_input(input: Any, dimension: int | None = None) -> None:
     if not isinstance(input, native.SparseTensor):
-        raise ArgumentError(f"the input is a {type(input).__name__}; it must be a SparseTensor")
+        raise FailedCheck(f"the input is a {type(input).__name__}; it must be a SparseTensor")
     if dimension is not None and input.sites.manager.dimension != dimension:
-        raise ArgumentError(f"the input has {input.dimension} axes, but the layer {dimension}")
+        raise FailedCheck(f"the input has {input.dimension} axes, but the layer {dimension}")
 
 
 def target_of(input: SparseTensor, coordinates: Any, window: Window | None) -> CoordinateSet | None:

@@ -1,15 +1,23 @@
 """What sparse tensors and fields share."""
 
 import enum
+import operator
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import torch
 
 from ...errors import ArgumentError
 from ...maps import PoolMode
+from ._types import FailedCheck
 from .MinkowskiCoordinateManager import CoordinateManager
 
 Self = TypeVar("Self", bound="Tensor")
+
+COORDINATE_MANAGER_DIFFERENT_ERROR = (
+    "the tensors have different coordinate managers; make one with the other's coordinate_manager"
+)
+COORDINATE_KEY_DIFFERENT_ERROR = "the tensors have different coordinate map keys"
 
 
 class SparseTensorOperationMode(enum.Enum):
@@ -79,15 +87,15 @@ def default_manager(dimension: int, allocator_type: Any, algorithm: Any) -> Coor
 
 def check_arguments(features: Any, coordinates: Any, key: Any, manager: Any) -> None:
     if not isinstance(features, torch.Tensor) or features.ndim != 2:
-        raise ArgumentError("the features must be a torch.Tensor of [rows, channels]")
+        raise FailedCheck("the features must be a torch.Tensor of [rows, channels]")
     if (coordinates is None) == (key is None) or (key is not None and manager is None):
-        raise ArgumentError("give either coordinates, or a key and its coordinate_manager")
+        raise FailedCheck("give either coordinates, or a key and its coordinate_manager")
     if coordinates is None:
         return
     columns = "1 + D" if manager is None else 1 + manager.D
     shape = list(getattr(coordinates, "shape", []))
     if len(shape) != 2 or shape[0] != len(features) or columns not in ("1 + D", shape[1]):
-        raise ArgumentError(
+        raise FailedCheck(
             f"the coordinates are {shape}; they must be [{len(features)}, {columns}], with the "
             "batch index first"
         )
@@ -110,8 +118,15 @@ class Tensor:
     def _find_batch_rows(self) -> list[torch.Tensor]:
         raise NotImplementedError
 
+    def _check_same_manager(self, other: Any) -> None:
+        if self.coordinate_manager is not other.coordinate_manager:
+            raise FailedCheck(COORDINATE_MANAGER_DIFFERENT_ERROR)
+
     def _check_same_sites(self, other: Any) -> None:
         raise NotImplementedError
+
+    def _is_same_key(self, other: Any) -> None:
+        self._check_same_sites(other)
 
     def replace(self: Self, features: Any) -> Self:
         raise NotImplementedError
@@ -228,14 +243,27 @@ class Tensor:
         self._check_same_sites(other)
         return other.features
 
+    def _update(
+        self: Self, other: Any, in_place: Callable[..., Any], anew: Callable[..., Any]
+    ) -> Self:
+        """Under autograd the old features stay, as a layer may need them: `x += layer(x)`."""
+        own, operand = self.features, self._operand(other)
+        is_recorded = own.requires_grad or getattr(operand, "requires_grad", False)
+        if not (is_recorded and torch.is_grad_enabled()):
+            return self._become(in_place(own, operand))
+        result = anew(own, operand)
+        if result.shape != own.shape:
+            raise FailedCheck(f"{list(operand.shape)} does not broadcast to {list(own.shape)}")
+        return self._become(result if result.dtype == own.dtype else result.to(own.dtype))
+
     def __iadd__(self: Self, other: Any) -> Self:
-        return self._become(self.features.add_(self._operand(other)))
+        return self._update(other, operator.iadd, operator.add)
 
     def __isub__(self: Self, other: Any) -> Self:
-        return self._become(self.features.sub_(self._operand(other)))
+        return self._update(other, operator.isub, operator.sub)
 
     def __imul__(self: Self, other: Any) -> Self:
-        return self._become(self.features.mul_(self._operand(other)))
+        return self._update(other, operator.imul, operator.mul)
 
     def __pow__(self: Self, power: Any) -> Self:
         return self.replace(self.features**power)

@@ -5,8 +5,7 @@ from typing import Any
 import torch
 
 from ..._tracing import untraced
-from ...errors import ArgumentError
-from ._types import CoordinateMapKey, MemoryManagerBackend, MinkowskiAlgorithm
+from ._types import CoordinateMapKey, FailedCheck, MemoryManagerBackend, MinkowskiAlgorithm
 from .MinkowskiCommon import StrideType
 from .MinkowskiCoordinateManager import CoordinateManager
 from .MinkowskiSparseTensor import SparseTensor
@@ -89,7 +88,7 @@ class TensorField(Tensor):
     def _check_same_sites(self, other: Any) -> None:
         is_kin = isinstance(other, TensorField) and other._owner is self._owner
         if not is_kin or other.coordinate_key != self.coordinate_key:
-            raise ArgumentError("the fields must have one coordinate manager and one key")
+            raise FailedCheck("the fields must have one coordinate manager and one key")
 
     def __repr__(self) -> str:
         return self._describe("coordinate_field_map_key")

@@ -32,4 +32,5 @@ class MinkowskiUnion(MinkowskiModuleBase):
     def forward(self, *inputs: SparseTensor) -> SparseTensor:
         for input in inputs:
             check_input(input)
+            inputs[0]._check_same_manager(input)
         return inputs[0].union(*inputs[1:])

@@ -10,6 +10,10 @@ from ...errors import ArgumentError
 GPUMemoryAllocatorType = MemoryManagerBackend
 
 
+class FailedCheck(ArgumentError, AssertionError):
+    """For what the original checks with `assert`, since some programs catch that."""
+
+
 class _Choice(enum.IntEnum):
     def __str__(self) -> str:
         return f"{type(self).__name__}.{self.name}"
