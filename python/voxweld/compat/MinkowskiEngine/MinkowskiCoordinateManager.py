@@ -26,6 +26,8 @@ from .MinkowskiKernelGenerator import region_of
 
 set_gpu_allocator = set_memory_manager_backend
 
+_BATCHES = "batches of "  # in the id of a set that is there only to add batch indices to the origin
+
 
 def set_coordinate_map_type(coordinate_map_type: CoordinateMapType) -> None:
     """Does nothing, since a manager is on the device of the first tensor that it is given."""
@@ -95,7 +97,7 @@ class CoordinateManager(native.CoordinateManager):
 
     def get_coordinate_map_keys(self, tensor_stride: StrideType) -> list[CoordinateMapKey]:
         stride = per_axis("tensor_stride", tensor_stride, self.D)
-        found = [sites for sites in self.sets() if sites.tensor_stride == stride]
+        found = [x for x in self.sets() if x.tensor_stride == stride and _BATCHES not in x.id]
         return [key_of(sites) for sites in sorted(found, key=lambda sites: sites.id != "")]
 
     def get_unique_coordinate_map_key(self, tensor_stride: StrideType) -> tuple[list[int], str]:
@@ -188,7 +190,9 @@ class CoordinateManager(native.CoordinateManager):
         if key in self._fields:
             key = self._key_at(tensor_stride, f"{string_id}#{len(self._fields)}")
         dtype = torch.float64 if coordinates.dtype == torch.float64 else torch.float32
-        self._fields[key] = _Field(coordinates.detach().to(dtype, copy=True), {})
+        points = coordinates.detach().to(dtype, copy=True)
+        points[:, 0].round_()  # as in the original, a batch index need only be near its integer
+        self._fields[key] = _Field(points, {})
         return key
 
     def _field(self, key: Any) -> _Field:
@@ -252,9 +256,9 @@ class CoordinateManager(native.CoordinateManager):
     def origin_field(self) -> CoordinateMapKey:
         """The origin, once it has the fields' batch indices too."""
         for key, field in self._fields.items():
-            if not field.maps and not self.find(1, f"batches of {key}"):
+            if not field.maps and not self.find(1, f"{_BATCHES}{key}"):
                 batches = torch.nn.functional.pad(field.points[:, :1], (0, self.D))
-                self.insert(batches, id=f"batches of {key}")
+                self.insert(batches, id=f"{_BATCHES}{key}")
         return self.origin()
 
     def origin_field_map(self, key: CoordinateMapKey) -> tuple[Tensor, list[Tensor]]:

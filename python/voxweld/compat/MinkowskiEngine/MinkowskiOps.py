@@ -28,7 +28,9 @@ def _join(tensors: Sequence[Any], function: Callable[[list[torch.Tensor]], Any])
         tensors = tensors[0]
     if not tensors or not all(isinstance(tensor, Tensor) for tensor in tensors):
         raise ArgumentError("the arguments must be sparse tensors, or fields")
-    return tensors[0].replace(function([tensors[0]._operand(tensor) for tensor in tensors]))
+    first = tensors[0]
+    features = function([first._operand(tensor) for tensor in tensors])
+    return first._averaging(features) if isinstance(first, TensorField) else first.replace(features)
 
 
 def cat(*sparse_tensors: Any) -> Any:
@@ -55,6 +57,12 @@ def dense_coordinates(shape: Sequence[int]) -> torch.Tensor:
     return torch.cartesian_prod(*axes)
 
 
+def _from_dense(dense: torch.Tensor, keep_zeros: bool) -> SparseTensor:
+    made = SparseTensor.from_dense(dense, keep_zeros)
+    made._is_from_dense = True
+    return made
+
+
 def to_sparse(
     x: torch.Tensor, format: str | None = None, coordinates: Any = None, device: Any = None
 ) -> SparseTensor:
@@ -63,14 +71,14 @@ def to_sparse(
         if len(format) != x.ndim or format.rfind("B") != 0 or format.count("C") != 1:
             raise ArgumentError(f"{format!r} must have a letter for each axis: B first, and one C")
         x = x.movedim(format.index("C"), 1)
-    return SparseTensor.from_dense(x if device is None else x.to(device))
+    return _from_dense(x if device is None else x.to(device), keep_zeros=False)
 
 
 def to_sparse_all(
     dense_tensor: torch.Tensor, coordinates: torch.Tensor | None = None
 ) -> SparseTensor:
     if coordinates is None:
-        return SparseTensor.from_dense(dense_tensor, keep_zeros=True)
+        return _from_dense(dense_tensor, keep_zeros=True)
     return SparseTensor(dense_tensor.movedim(1, -1).flatten(0, -2), coordinates)
 
 

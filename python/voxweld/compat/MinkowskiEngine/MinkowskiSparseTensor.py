@@ -28,6 +28,7 @@ from .MinkowskiTensor import (
 
 class SparseTensor(Tensor, native.SparseTensor):
     quantization_mode = SparseTensorQuantizationMode.RANDOM_SUBSAMPLE
+    _is_from_dense = False
 
     @untraced
     def __init__(
@@ -111,6 +112,8 @@ class SparseTensor(Tensor, native.SparseTensor):
         return self.coordinate_manager.origin_map(self.coordinate_map_key)[1]
 
     def _inserted(self) -> Map:
+        if self.insertion is None and self._is_from_dense:
+            self.insertion = self.sites.same_map(self.sites)
         if self.insertion is None:
             raise AttributeError("only a tensor that was made from coordinates has index maps")
         return self.insertion
@@ -200,18 +203,20 @@ class SparseTensor(Tensor, native.SparseTensor):
 
     def interpolate(self, X: Any) -> Any:
         """A field with the points of `X`."""
-        return X.replace(self.sample(X.C))
+        return X._averaging(self.sample(X.C))
 
     def slice(self, X: Any) -> Any:
         """A field with the features of the voxel of each point of `X`, a field or an input."""
         from .MinkowskiTensorField import TensorField  # which needs this module
 
         if isinstance(X, TensorField):
-            map = self.coordinate_manager.field_map(X.coordinate_field_map_key, self.sites)
+            if X.coordinate_manager is self.coordinate_manager:
+                map = self.coordinate_manager.field_map(X.coordinate_field_map_key, self.sites)
+            else:  # where its key would name another field, or none
+                map = self.sites.point_map(X.coordinate_manager._field(X.coordinate_key).points)
             return X.replace(map.transpose().pool(self.features, "first"))
-        return TensorField(
-            self.at_points(X), X.C[X.inverse_mapping], coordinate_manager=self.coordinate_manager
-        )
+        points = X.C[X.inverse_mapping]
+        return TensorField(self.at_points(X), points, coordinate_manager=self.coordinate_manager)
 
     def cat_slice(self, X: Any) -> Any:
         """The same, followed by the features of `X`."""

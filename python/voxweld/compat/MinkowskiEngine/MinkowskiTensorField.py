@@ -1,5 +1,6 @@
 """TensorField: features at points that need not lie on the grid."""
 
+import copy
 from typing import Any
 
 import torch
@@ -64,8 +65,21 @@ class TensorField(Tensor):
         made.coordinate_field_map_key, made._owner = self.coordinate_field_map_key, self._owner
         return made
 
+    def _averaging(self, features: Any) -> "TensorField":
+        """Where the original forgets a field's mode, which trained networks depend on."""
+        made = self.replace(features)
+        made.quantization_mode = SparseTensorQuantizationMode.UNWEIGHTED_AVERAGE
+        return made
+
     def __reduce__(self) -> Any:
         return TensorField, (self.F, self.C, self.tensor_stride, None, None, self.quantization_mode)
+
+    def __copy__(self) -> "TensorField":
+        return self.replace(self.features)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "TensorField":
+        """As for a sparse tensor, the copy shares the manager."""
+        return self.replace(copy.deepcopy(self.features, memo))
 
     @property
     def coordinate_manager(self) -> CoordinateManager:
