@@ -5,16 +5,30 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._types import BroadcastMode, CoordinateMapKey
+from ...maps import Map
+from ._types import BroadcastMode, CoordinateMapKey, FailedCheck
 from .MinkowskiCommon import MinkowskiModuleBase
 from .MinkowskiCoordinateManager import CoordinateManager
 from .MinkowskiSparseTensor import SparseTensor, check_input
 
 
-def _broadcast(input: SparseTensor, pooled: SparseTensor, mode: BroadcastMode) -> SparseTensor:
+def _map_to(input: SparseTensor, pooled: SparseTensor) -> Map:
+    """The original takes any tensor with a row for each batch item, in order, from any manager."""
     check_input(input)
-    return input.broadcast(
-        pooled, "add" if mode == BroadcastMode.ELEMENTWISE_ADDITON else "multiply"
+    check_input(pooled)
+    if pooled.coordinate_manager is input.coordinate_manager and not any(pooled.tensor_stride):
+        return input.sites.global_map(pooled.sites)
+    map = input.sites.global_map()
+    if len(pooled) != map.output_rows:
+        raise FailedCheck(f"input_glob has {len(pooled)} rows for {map.output_rows} batch items")
+    return map
+
+
+def _broadcast(input: SparseTensor, pooled: SparseTensor, mode: BroadcastMode) -> SparseTensor:
+    is_sum = mode == BroadcastMode.ELEMENTWISE_ADDITON
+    map = _map_to(input, pooled)
+    return input.replace(
+        map.broadcast(input.features, pooled.features, "add" if is_sum else "multiply")
     )
 
 
@@ -58,8 +72,7 @@ class MinkowskiBroadcast(MinkowskiModuleBase):
     """Gives each row its batch item's features."""
 
     def forward(self, input: SparseTensor, input_glob: SparseTensor) -> SparseTensor:
-        check_input(input)
-        map = input.sites.global_map(input_glob.sites)
+        map = _map_to(input, input_glob)
         return input.replace(map.transpose().pool(input_glob.features))
 
 

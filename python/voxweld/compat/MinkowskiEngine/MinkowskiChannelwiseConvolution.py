@@ -31,3 +31,6 @@ class MinkowskiChannelwiseConvolution(nn.ChannelwiseConvolution, MinkowskiModule
     def forward(self, input: Any, coords: Any = None) -> Any:
         check_input(input, self.dimension)
         return super().forward(input, target_of(input, coords, self.window))
+
+    def reset_parameters(self, is_transpose: bool = False) -> None:
+        super().reset_parameters()

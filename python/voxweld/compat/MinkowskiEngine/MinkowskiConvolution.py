@@ -3,6 +3,7 @@
 from typing import Any
 
 from torch import Tensor
+from torch.nn import init
 
 from ... import nn
 from ...window import Window
@@ -10,7 +11,7 @@ from ._types import ConvolutionMode, CoordinateMapKey
 from .MinkowskiCommon import MinkowskiModuleBase, StrideType
 from .MinkowskiCoordinateManager import CoordinateManager
 from .MinkowskiKernelGenerator import KernelGenerator
-from .MinkowskiSparseTensor import SparseTensor, check_input, run_by_keys, target_of
+from .MinkowskiSparseTensor import SparseTensor, check_input, run_by_keys, set_given_key, target_of
 
 
 class MinkowskiConvolutionFunction:
@@ -88,10 +89,16 @@ class MinkowskiConvolutionBase(nn.Convolution, MinkowskiModuleBase):
         check_input(input, self.dimension)
         if coordinates is None or self.is_linear:  # where the original ignores them too
             return nn.Convolution.forward(self, input)
-        return nn.Convolution.forward(self, input, target_of(input, coordinates, self.window))
+        onto = target_of(input, coordinates, self.window)
+        return set_given_key(coordinates, nn.Convolution.forward(self, input, onto))
 
     def reset_parameters(self, is_transpose: bool = False) -> None:
-        super().reset_parameters()
+        """As in the original, the argument chooses the fan, whatever the layer is."""
+        channels = self.out_channels if is_transpose else self.in_channels
+        bound = (channels * self.kernel_generator.kernel_volume) ** -0.5
+        for values in (self.kernel, self.bias):
+            if values is not None:
+                init.uniform_(values, -bound, bound)
 
 
 class _Plain(MinkowskiConvolutionBase):

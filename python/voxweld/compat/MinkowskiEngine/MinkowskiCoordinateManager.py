@@ -92,6 +92,9 @@ class CoordinateManager(native.CoordinateManager):
             raise ArgumentError(f"this manager has no {key}")
         return sites
 
+    def _get_coordinate_map_key(self, key_or_tensor_strides: Any) -> CoordinateMapKey:
+        return key_of(self.sites_of(key_or_tensor_strides))
+
     def _key_at(self, tensor_stride: StrideType, string_id: str = "") -> CoordinateMapKey:
         return CoordinateMapKey(per_axis("tensor_stride", tensor_stride, self.D), string_id)
 
@@ -121,6 +124,12 @@ class CoordinateManager(native.CoordinateManager):
     def origin(self) -> CoordinateMapKey:
         return key_of(self.origin_set())
 
+    def origin_map_from(self, coordinates: Tensor) -> Map:
+        """From coordinates to the origin, once it has their batch indices too."""
+        batches = torch.nn.functional.pad(coordinates[:, :1], (0, self.D))
+        self.insert(batches, id=f"{_BATCHES}a pooled tensor")
+        return self.origin_set().point_map(batches)
+
     def size(self, coordinate_map_key: CoordinateMapKey) -> int:
         return len(self.sites_of(coordinate_map_key))
 
@@ -130,6 +139,8 @@ class CoordinateManager(native.CoordinateManager):
 
     def number_of_unique_batch_indices(self) -> int:
         return len(self.origin_set())
+
+    origin_map_size = number_of_unique_batch_indices
 
     def kernel_map(
         self,

@@ -65,3 +65,8 @@ nll_loss = _loss(functional.nll_loss)
 poisson_nll_loss = _loss(functional.poisson_nll_loss)
 smooth_l1_loss = _loss(functional.smooth_l1_loss)
 soft_margin_loss = _loss(functional.soft_margin_loss)
+
+# Pickle finds a function by its name, and a network may hold one of these as its activation.
+for _name, _function in list(globals().items()):
+    if getattr(_function, "__name__", None) == "<lambda>":
+        _function.__name__ = _function.__qualname__ = _name

@@ -24,7 +24,7 @@ def region_of(region_type: RegionType, offsets: Any) -> Any:
 def get_kernel_volume(
     region_type: RegionType, kernel_size: Any, region_offset: Any, axis_types: Any, dimension: int
 ) -> int:
-    if axis_types is not None:
+    if axis_types is not None and region_type == RegionType.HYPER_CUBE:  # a cross ignores them
         raise ArgumentError("0.5 has no axis_types; give the offsets, with RegionType.CUSTOM")
     return Window(kernel_size, region=region_of(region_type, region_offset)).volume(dimension)
 

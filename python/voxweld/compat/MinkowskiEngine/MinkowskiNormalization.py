@@ -9,6 +9,7 @@ from ...nn.batch_norm import replace_batch_norms
 from ._types import CoordinateMapKey, PoolingMode
 from .MinkowskiCommon import MinkowskiModuleBase
 from .MinkowskiCoordinateManager import CoordinateManager
+from .MinkowskiSparseTensor import check_input
 
 
 class MinkowskiBatchNorm(nn.BatchNorm):
@@ -40,8 +41,13 @@ class MinkowskiInstanceNormFunction:
 class MinkowskiInstanceNorm(nn.InstanceNorm, MinkowskiModuleBase):
     inst_norm = MinkowskiInstanceNormFunction()
 
-    def __init__(self, num_features: int) -> None:
+    def __init__(self, num_features: int, *, dimension: int = -1) -> None:
+        """`dimension` is version 0.4's, and is ignored. FCGF still passes it."""
         super().__init__(num_features)
+
+    def forward(self, input: Any) -> Any:
+        check_input(input)
+        return super().forward(input)
 
 
 class MinkowskiStableInstanceNorm(nn.InstanceNorm, MinkowskiModuleBase):

@@ -11,7 +11,7 @@ from ._types import CoordinateMapKey, PoolingMode
 from .MinkowskiCommon import MinkowskiModuleBase, StrideType
 from .MinkowskiCoordinateManager import CoordinateManager
 from .MinkowskiKernelGenerator import KernelGenerator
-from .MinkowskiSparseTensor import SparseTensor, check_input, run_by_keys, target_of
+from .MinkowskiSparseTensor import SparseTensor, check_input, run_by_keys, set_given_key, target_of
 from .MinkowskiTensorField import TensorField
 from .sparse_matrix_functions import gather, scatter
 
@@ -84,7 +84,8 @@ class MinkowskiPoolingBase(nn.Pooling, MinkowskiModuleBase):
 
     def forward(self, input: Any, coordinates: Any = None) -> Any:
         check_input(input, self.dimension)
-        return super().forward(input, target_of(input, coordinates, self.window))
+        onto = target_of(input, coordinates, self.window)
+        return set_given_key(coordinates, super().forward(input, onto))
 
 
 class _LocalPooling(MinkowskiPoolingBase):
@@ -152,10 +153,7 @@ class MinkowskiGlobalPoolingFunction:
             input = SparseTensor.at(is_set, input_features)
         else:  # a field and its set often have equal keys
             input = TensorField(input_features, None, 1, key, manager)
-        output = _pool_globally(input, _mode_of(pooling_mode), out_coordinate_map_key)
-        if out_coordinate_map_key is not None:
-            out_coordinate_map_key.set_key(output.coordinate_map_key.get_key())
-        return output.features
+        return _pool_globally(input, _mode_of(pooling_mode), out_coordinate_map_key).features
 
 
 def _pool_globally(input: Any, mode: PoolMode, coordinates: Any) -> Any:
@@ -165,7 +163,7 @@ def _pool_globally(input: Any, mode: PoolMode, coordinates: Any) -> Any:
     else:
         check_input(input)
         map = input.sites.global_map(target_of(input, coordinates, None))
-    return SparseTensor.at(map.output, map.pool(input.features, mode))
+    return set_given_key(coordinates, SparseTensor.at(map.output, map.pool(input.features, mode)))
 
 
 class MinkowskiGlobalPooling(nn.GlobalPooling, MinkowskiModuleBase):

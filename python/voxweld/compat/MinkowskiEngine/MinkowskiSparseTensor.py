@@ -57,6 +57,11 @@ class SparseTensor(Tensor, native.SparseTensor):
         if coordinates is None:
             assert manager
             self.features, self.sites = features, manager.sites_of(key)
+        elif not any(per_axis("tensor_stride", tensor_stride, coordinates.shape[1] - 1)):
+            manager = manager or self._new_manager(coordinates.shape[1] - 1)
+            map = manager.origin_map_from(torch.as_tensor(coordinates, device=features.device))
+            self.features = map.pool(features, reduction_of(quantization_mode))
+            self.sites, self.insertion = map.output, map
         else:
             dimension = coordinates.shape[1] - 1
             native.SparseTensor.__init__(
@@ -97,6 +102,11 @@ class SparseTensor(Tensor, native.SparseTensor):
     @property
     def coordinate_map_key(self) -> CoordinateMapKey:
         return key_of(self.sites)
+
+    @coordinate_map_key.setter
+    def coordinate_map_key(self, key: CoordinateMapKey) -> None:
+        self.sites = self.coordinate_manager.sites_of(key)
+        self._C = self._batch_rows = self.insertion = None
 
     coordinate_key = coords_key = coordinate_map_key
     coords_man = coordinate_manager
@@ -246,6 +256,28 @@ def target_of(input: SparseTensor, coordinates: Any, window: Window | None) -> C
     return manager.insert(coordinates, tensor_stride=stride, id="given").output
 
 
+def set_given_key(coordinates: Any, output: SparseTensor) -> SparseTensor:
+    """A layer that is given a key that is not set yet sets it to its output's."""
+    if isinstance(coordinates, CoordinateMapKey):
+        coordinates.set_key(output.tensor_stride, output.sites.id)
+    return output
+
+
+def _get_coordinate_map_key(
+    input: SparseTensor,
+    coordinates: Any = None,
+    tensor_stride: StrideType = 1,
+    expand_coordinates: bool = False,
+) -> CoordinateMapKey:
+    """The output's key, for layers that other packages build on the autograd functions."""
+    if coordinates is None or expand_coordinates:
+        return CoordinateMapKey(1 + input.D)
+    if torch.is_tensor(coordinates):
+        return input.coordinate_manager.insert_and_map(coordinates, tensor_stride)[0]
+    key: CoordinateMapKey = getattr(coordinates, "coordinate_map_key", coordinates)
+    return key
+
+
 def run_by_keys(
     function: Callable[[SparseTensor], SparseTensor],
     features: torch.Tensor,
@@ -255,6 +287,4 @@ def run_by_keys(
 ) -> Any:
     """For the original's autograd functions, which take keys and set the output's."""
     output = function(SparseTensor.at(manager.sites_of(in_key), features))
-    if out_key is not None:
-        out_key.set_key(output.tensor_stride, output.sites.id)
-    return output.features
+    return set_given_key(out_key, output).features
