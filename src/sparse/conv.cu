@@ -9,7 +9,9 @@ enum {
     THREADS = PLAIN_THREADS,
     STAGES = PLAIN_STAGES,
     /* The most thread blocks that leave each thread the registers that it needs. */
-    RESIDENT = !ON_TENSOR_CORES ? 3 : COLUMNS == 32 ? 6 : COLUMNS == 64 ? 4 : 2,
+    RESIDENT = !ON_TENSOR_CORES ? 3
+               : COLUMNS > 64   ? 2
+                                : (COLUMNS == 32 ? 6 : 4) - (FORMAT == SPLIT),
     QUADS = WARP_SIZE / QUAD,
     LANE_ROWS = TILE_GROUP / QUADS, /* adjacent in the group, and QUADS apart in a stage */
     GROUP_BYTES = TILE_GROUP * PLAIN_STEP_BYTES,

@@ -29,7 +29,7 @@ static conv_kernel choose_kernel(const vw_context *context, const vw_convolution
                        : format->on_tensor_cores ? 128
                                                  : 256 / element_size(format->dtype);
     /* A tile takes a time in proportion to its columns plus this, for gathering its rows. */
-    const int gathering = format->on_tensor_cores ? 96 : 4;
+    const int gathering = format->is_split ? 24 : format->on_tensor_cores ? 96 : 4;
     const int64_t tiles_down = groups_of((int)job->map->info.output_rows, CONV_TILE_ROWS);
     const int at_once = context->record.info.multiprocessors;
     int64_t least_time = INT64_MAX;
@@ -66,11 +66,15 @@ static vw_status pack_weights(vw_buffers *scratch, pack_pass *pass)
     const panel_layout *layout = &pass->layout;
     const int64_t columns = (int64_t)layout->column_tiles * layout->columns;
     const int64_t vectors = columns * pass->slots * layout->steps * layout->vectors;
-    VW_TRY(VW_TAKE(scratch, vectors * VECTOR_BYTES, &pass->panels));
-    VW_TRY(VW_TAKE(scratch, 1, &pass->next_tile));
-    if (pass->scale.data || pass->bias.data)
-        VW_TRY(VW_TAKE(scratch, 2 * columns * element_size(vw_real_dtype(pass->dtype)),
-                       &pass->affine));
+    const bool has_affine = pass->scale.data || pass->bias.data;
+    const int64_t affine_bytes =
+        has_affine * 2 * columns * element_size(vw_real_dtype(pass->dtype));
+    /* One allocation, since each may be a call to a framework's allocator. */
+    VW_TRY(VW_TAKE(scratch, vectors * VECTOR_BYTES + affine_bytes + sizeof *pass->next_tile,
+                   &pass->panels));
+    char *rest = pass->panels + vectors * VECTOR_BYTES;
+    pass->affine = has_affine ? rest : NULL;
+    pass->next_tile = (void *)(rest + affine_bytes);
     const vw_builtin kernel = {
         .program = VW_REAL_PROGRAM("sparse/conv_pack.cu", pass->dtype),
         .name = "pack_weights",
@@ -117,7 +121,7 @@ vw_status vw_convolve_gpu(vw_context *context, const vw_convolution *job)
         .outputs = job->output.columns,
         .layout = lay_out_panels(&kernel, &pass.input, job->output.columns),
         .dtype = format.dtype,
-        .tf32 = format.on_tensor_cores && format.dtype == VW_FLOAT32,
+        .tf32 = format.on_tensor_cores && format.dtype == VW_FLOAT32 && !format.is_split,
         .scale = job->scale,
         .bias = job->bias,
     };

@@ -104,7 +104,7 @@ typedef struct products_pass {
 #define PRODUCTS_RESIDENT(columns) ((columns) <= 64 ? 4 : 256 / (columns))
 #define PRODUCTS_STAGES(columns) ((columns) <= 128 ? 3 : 4)
 #define PRODUCTS_PAIRS(hopper, columns, factor_bytes)                                              \
-    ((hopper) ? 64 : 8192 / (columns) / (factor_bytes))
+    ((hopper) ? 64 : 8192 / (columns) / (factor_bytes) / 16 * 16)
 #define PRODUCTS_INPUTS(columns) ((columns) <= 128 ? (columns) : 128)
 
 enum {

@@ -14,14 +14,17 @@ vw_format vw_format_for(const vw_context *context, int dtype, bool tf32)
     const int card = context->architecture;
     const bool hopper = card == HOPPER && context->record.info.architecture == HOPPER;
     if (dtype == VW_FLOAT16 && card >= TURING)
-        return (vw_format){"F16", VW_FLOAT16, true, hopper};
+        return (vw_format){"F16", VW_FLOAT16, .on_tensor_cores = true, .on_hopper = hopper};
     if (dtype == VW_BFLOAT16 && card >= AMPERE)
-        return (vw_format){"BF16", VW_BFLOAT16, true, hopper};
+        return (vw_format){"BF16", VW_BFLOAT16, .on_tensor_cores = true, .on_hopper = hopper};
     if (dtype == VW_FLOAT32 && tf32 && card >= AMPERE)
-        return (vw_format){"TF32", VW_FLOAT32, true, false};
+        return (vw_format){"TF32", VW_FLOAT32, .on_tensor_cores = true};
+    /* On most other cards, three products on tensor cores take longer than one without. */
+    if (dtype == VW_FLOAT32 && hopper)
+        return (vw_format){"SPLIT", VW_FLOAT32, .on_tensor_cores = true, .is_split = true};
     if (dtype == VW_FLOAT64)
-        return (vw_format){"F64", VW_FLOAT64, false, false};
-    return (vw_format){"F32", VW_FLOAT32, false, false};
+        return (vw_format){"F64", VW_FLOAT64, .on_tensor_cores = false};
+    return (vw_format){"F32", VW_FLOAT32, .on_tensor_cores = false};
 }
 
 vw_status vw_operand_of(vw_buffers *scratch, const matrix *features, int64_t rows, vw_dtype dtype,

@@ -10,6 +10,7 @@ typedef struct vw_format {
     vw_dtype dtype;
     bool on_tensor_cores;
     bool on_hopper; /* which has kernels of its own for it */
+    bool is_split;  /* into three products on tensor cores */
 } vw_format;
 
 /* Features that a card's tensor cores cannot take are widened to float32. */

@@ -2,13 +2,14 @@
 #ifndef VW_SPARSE_FORMAT_H
 #define VW_SPARSE_FORMAT_H
 
-#define F16 1 /* these three on tensor cores, with sums in float */
+#define F16 1 /* these four on tensor cores, with sums in float */
 #define BF16 2
 #define TF32 3
-#define F32 4 /* these two by plain multiply-adds */
-#define F64 5
+#define SPLIT 4 /* float32, with each factor as a sum of two TF32s */
+#define F32 5   /* these two by plain multiply-adds */
+#define F64 6
 
-#define ON_TENSOR_CORES (FORMAT <= TF32)
+#define ON_TENSOR_CORES (FORMAT <= SPLIT)
 #define FACTOR_BYTES (FORMAT <= BF16 ? 2 : FORMAT == F64 ? 8 : 4)
 
 #if FORMAT == F64

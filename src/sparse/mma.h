@@ -67,18 +67,58 @@ VW_INLINE uint4 load_matrices_transposed(uint32_t offset)
 
 #if __CUDA_ARCH__ >= 800
 
-#if FORMAT == TF32
+#if FACTOR_BYTES == 4
 #define MMA_INSTRUCTION "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
 #else
 #define MMA_INSTRUCTION "mma.sync.aligned.m16n8k16.row.col.f32" PTX_FACTORS ".f32"
 #endif
 
-VW_INLINE void mma(float *sums, uint4 left, uint2 right)
+VW_INLINE void single_mma(float *sums, uint4 left, uint2 right)
 {
     asm(MMA_INSTRUCTION " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : MMA_SUMS_OPERANDS
         : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
 }
+
+#if FORMAT == SPLIT
+
+/* The nearest TF32. Two integer operations are quicker than the conversion. */
+VW_INLINE uint32_t head_of(uint32_t word)
+{
+    const uint32_t last_bit = 1 << 13;
+    return (word + last_bit / 2) & -last_bit;
+}
+
+VW_INLINE uint32_t tail_of(uint32_t word)
+{
+    return __float_as_uint(__uint_as_float(word) - __uint_as_float(head_of(word)));
+}
+
+#define EACH_OF_2(part, words) make_uint2(part(words.x), part(words.y))
+#define EACH_OF_4(part, words)                                                                     \
+    make_uint4(part(words.x), part(words.y), part(words.z), part(words.w))
+
+/* The product of the two tails is below float32's rounding. Tensor cores round their sums towards
+ * zero, and a long sum would pile those errors up, so it is made outside them. */
+VW_INLINE void mma(float *sums, uint4 left, uint2 right)
+{
+    float products[MMA_SUMS] = {};
+    single_mma(products, EACH_OF_4(tail_of, left), EACH_OF_2(head_of, right));
+    single_mma(products, EACH_OF_4(head_of, left), EACH_OF_2(tail_of, right));
+    single_mma(products, EACH_OF_4(head_of, left), EACH_OF_2(head_of, right));
+    VW_UNROLL
+    for (int i = 0; i < MMA_SUMS; i++)
+        sums[i] += products[i];
+}
+
+#else
+
+VW_INLINE void mma(float *sums, uint4 left, uint2 right)
+{
+    single_mma(sums, left, right);
+}
+
+#endif
 
 #else
 

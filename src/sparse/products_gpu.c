@@ -24,10 +24,10 @@ static products_kernel choose_kernel(const vw_outer_products *job, const vw_form
 {
     const int widest = format->on_hopper ? 256 : format->on_tensor_cores ? 128 : 64;
     /* Multiply-adds that take as long as gathering one value. */
-    const int speed = format->on_tensor_cores ? 128 : 16;
+    const int speed = format->is_split ? 24 : format->on_tensor_cores ? 128 : 16;
     int best = 32;
     int64_t least_time = INT64_MAX;
-    for (int columns = 32; columns <= widest; columns *= 2) {
+    for (int columns = 32; columns <= widest; columns += format->is_split ? 32 : columns) {
         const int inputs = PRODUCTS_INPUTS(columns);
         const int64_t tiles = (int64_t)groups_of(job->input.columns, inputs) *
                               groups_of(job->gradient.columns, columns);

@@ -108,7 +108,7 @@ VW_INLINE int first_column_of_warp(void)
 /* Sixteen channels of MMA_PAIRS pairs, as the left factors of mma.h. */
 VW_INLINE uint4 load_square(uint32_t panels, int first, int channel)
 {
-#if FORMAT == TF32
+#if FACTOR_BYTES == 4
     /* Adjacent pairs stand for words t and t + 4, which spreads a quad over the banks. */
     const int pair = 2 * lane_in_quad();
     const int byte = (channel + quad_of_lane()) * FACTOR_BYTES;
