@@ -1,8 +1,9 @@
 # The front door to CMake.
 #   make         builds build/voxweld, and installs nothing
 #   make demo    simulates a room, fuses it, and prints accuracy and speed
-#   make test    runs the quick tests
-#   make bench   times the device runtime, fusion, sparse convolution and warps beside their peers
+#   make test    runs the quick tests, of C and of Python
+#   make bench   times each part beside its peers
+#   make torch   fetches PyTorch and JAX into build/venv, so that `make test` covers them too
 #   make deps    installs the packages that a fresh Debian or Ubuntu lacks
 #   make nvrtc   fetches NVIDIA's run-time compiler into build/, where the command finds it
 
@@ -10,12 +11,14 @@ JOBS ?= $(shell nproc)
 BUILD = MAKEFLAGS=--no-print-directory cmake --build build --parallel $(JOBS)
 PACKAGES = gcc libc6-dev $(if $(shell command -v cmake),,cmake) libpng-dev libjpeg-dev \
            libjansson-dev libcmocka-dev
+VENV = build/venv
+PYTHON = PYTHONPATH="$(CURDIR)/build/python" $(VENV)/bin/python
 RECORDINGS ?= build/room $(wildcard $(addprefix $(VOXWELD_TEST_DATA)/rgbd/, \
               rgbd_dataset_freiburg1_xyz 7scenes_redkitchen))
 CLOUDS ?= $(VOXWELD_TEST_DATA)/sparse/clouds
 WARP_DATA ?= $(VOXWELD_TEST_DATA)/warp
 
-.PHONY: all bench clean demo deps nvrtc test tests-build
+.PHONY: all bench clean demo deps nvrtc test tests-build torch
 .NOTPARALLEL:
 
 all:
@@ -25,12 +28,26 @@ all:
 deps:
 	@scripts/install-packages $(PACKAGES)
 
-tests-build: deps
-	@cmake --preset tests --log-level=WARNING >/dev/null
+$(VENV)/requirements.txt: tests/python/requirements.txt
+	@scripts/install-packages python3-dev python3-venv
+	@echo "Fetching into $(VENV):" $$(cat $<)
+	@python3 -m venv $(VENV)
+	@$(PYTHON) -m pip install --quiet --requirement $<
+	@cp $< $@
+
+torch: $(VENV)/requirements.txt
+	@echo "Fetching PyTorch and JAX (about 3 GB) into $(VENV)"
+	$(PYTHON) -m pip install --quiet torch jax
+
+tests-build: deps $(VENV)/requirements.txt
+	@cmake --preset tests --log-level=WARNING -DVOXWELD_PYTHON=ON \
+	    -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python" >/dev/null
 	@$(BUILD)
 
 test: tests-build
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --label-exclude slow
+	$(PYTHON) -m pytest --quiet -m 'not slow'
+	@test -d $(VENV)/lib/*/site-packages/torch || echo 'For the tests that need PyTorch: make torch'
 
 # The one-frame run asks the command itself whether it finds a driver but no NVRTC.
 demo: deps all
@@ -63,6 +80,8 @@ bench: tests-build
 	    scripts/install-packages g++ python3-dev; \
 	    build/peers/bin/pip install --quiet difw libcpab; } || echo 'Going on without difw and libcpab.'
 	PATH="$(CURDIR)/build/peers/bin:$$PATH" python3 bench/warp.py
+	! build/peers/bin/python -c 'import torch' 2>/dev/null || \
+	    PYTHONPATH=build/python build/peers/bin/python bench/network.py "$(CLOUDS)"
 	@build/peers/bin/python -c 'import itk, tslearn' 2>/dev/null || ! test -d "$(WARP_DATA)" || { \
 	    echo 'Fetching elastix and tslearn into build/peers'; \
 	    build/peers/bin/pip install --quiet itk-elastix tslearn; } || echo 'Going on without them.'

@@ -1,7 +1,7 @@
 """Sparse convolution in plain PyTorch, as a baseline: gather, multiply and scatter for each offset.
 
-It has as much of MinkowskiEngine's API as bench/network.py uses. Maps are found by sorting and binary
-search, once for each stride and kernel size.
+It has as much of MinkowskiEngine's API as bench/network.py uses. Maps are found by sorting and
+binary search, once for each stride and kernel size.
 """
 
 import dataclasses
@@ -95,7 +95,7 @@ class Convolve(torch.autograd.Function):
         return y
 
     @staticmethod
-    def backward(ctx: Any, dy: Tensor) -> Any:  # type: ignore[override]
+    def backward(ctx: Any, dy: Tensor) -> Any:
         x, kernel = ctx.saved_tensors
         dx, dkernel = torch.zeros_like(x), torch.empty_like(kernel)
         for offset, (inputs, outputs) in enumerate(ctx.pairs):

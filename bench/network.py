@@ -1,4 +1,4 @@
-"""Voxweld from PyTorch: a MinkUNet34 beside plain PyTorch, a convolution's host time, and a warp."""
+"""From PyTorch: a MinkUNet34 beside plain PyTorch, a convolution's host time, and a warp."""
 
 import argparse
 import statistics
@@ -21,6 +21,9 @@ BLOCKS = (2, 3, 4, 6, 2, 2, 2, 2)
 CHANNELS = (32, 64, 128, 256, 256, 128, 96, 96)
 CLASSES = 20
 VOXEL = 0.02
+
+# Whether autocast is on, and the precision of float32 products.
+PRECISIONS = {"float16": (True, "highest"), "TF32": (False, "high"), "float32": (False, "highest")}
 
 # libcpab's forward and backward in ms on an H100 80GB HBM3, for 4x4 boxes and 64 x 256^2 points.
 LIBCPAB = 3.62 + 204
@@ -152,39 +155,47 @@ def compare_networks(clouds: list[Any], device: str) -> None:
     on_gpu = device == "cuda"
     for voxels in (100_000, 1_000_000) if on_gpu else (30_000,):
         coordinates = batch_of(clouds, voxels).to(device)
-        for autocast in (True, False) if on_gpu else (False,):
+        for name in PRECISIONS if on_gpu else ["float32"]:
+            autocast, precision = PRECISIONS[name]
+            torch.set_float32_matmul_precision(precision)
             plain.load_state_dict(ours.state_dict())
             *fast, scores = time_network(ours, coordinates, autocast)
             *slow, expected = time_network(plain, coordinates, autocast)
             difference = (scores - expected).norm() / expected.norm()
             cells = [f"{a:.1f} ({b:.1f}, {b / a:.1f}x)" for a, b in zip(fast, slow, strict=True)]
             print(
-                f"{len(coordinates):9,} voxels, {'float16' if autocast else 'float32'}: "
+                f"{len(coordinates):9,} voxels, {name}: "
                 f"inference {cells[0]}, training step {cells[1]}; they differ by {difference:.0e}"
             )
 
 
-def time_host(device: str) -> None:
+def host_microseconds(layer: nn.Module, x: Any, is_recorded: bool) -> float:
     """The layer is too small to keep a GPU busy, and the calls too few to fill its queue."""
-    calls = 100
-    print("\nHost time of a MinkowskiConvolution call whose map is there, in microseconds")
-    layer = ME.MinkowskiConvolution(32, 32, 3, dimension=3).to(device)
-    coordinates = torch.zeros(1, 4, dtype=torch.int32)
+    calls, times = 100, []
+    with (
+        torch.set_grad_enabled(is_recorded),
+        torch.autocast(x.device.type, enabled=x.dtype.itemsize == 2),
+    ):
+        for _ in range(50):
+            start = time.perf_counter()
+            for _ in range(calls):
+                layer(x)
+            times.append(1e6 * (time.perf_counter() - start) / calls)
+            torch.zeros(1, device=x.device).item()
+    return statistics.median(times)
+
+
+def time_host(device: str) -> None:
+    print("\nHost time of a call, in microseconds; torch.nn.Linear's is in brackets")
+    ours = ME.MinkowskiConvolution(32, 32, 3, dimension=3).to(device)
+    linear = nn.Linear(32, 32, bias=False, device=device)
     for dtype in (torch.float16, torch.float32) if device == "cuda" else (torch.float32,):
-        x = ME.SparseTensor(torch.ones(1, 32, dtype=dtype), coordinates, device=device)
-        times: dict[bool, list[float]] = {False: [], True: []}
-        for is_recorded in [False, True] * 30:
-            with (
-                torch.set_grad_enabled(is_recorded),
-                torch.autocast(device, enabled=dtype == torch.float16),
-            ):
-                start = time.perf_counter()
-                for _ in range(calls):
-                    layer(x)
-                times[is_recorded].append(1e6 * (time.perf_counter() - start) / calls)
-            layer(x).F.cpu()
-        without, recorded = (statistics.median(each) for each in times.values())
-        print(f"{dtype}: {without:.1f}, or {recorded:.1f} with autograd")
+        x = ME.SparseTensor(torch.ones(1, 32, dtype=dtype), torch.zeros(1, 4), device=device)
+        without, recorded = (
+            f"{host_microseconds(ours, x, each):.1f} ({host_microseconds(linear, x.F, each):.1f})"
+            for each in (False, True)
+        )
+        print(f"MinkowskiConvolution with its map there, {dtype}: {without}; recorded {recorded}")
 
 
 def time_warp(device: str) -> None:
@@ -205,9 +216,8 @@ def main() -> None:
     parser.add_argument("clouds", type=Path, help="the folder with the 3DMatch fragments")
     clouds = load_clouds(parser.parse_args().clouds)
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    print(
-        f"On {torch.cuda.get_device_name() if device == 'cuda' else 'the CPU'}, PyTorch {torch.__version__}"
-    )
+    name = torch.cuda.get_device_name() if device == "cuda" else "the CPU"
+    print(f"On {name}, PyTorch {torch.__version__}")
     torch.manual_seed(0)
     time_host(device)
     time_warp(device)

@@ -88,8 +88,8 @@ class Level(torch.nn.Module):
 
     def forward(self, x: voxweld.SparseTensor) -> voxweld.SparseTensor:
         x = self.before(x)
-        x = self.after(x if self.inner is None else x.concatenate(self.inner(x)))
-        return x
+        y: voxweld.SparseTensor = self.after(x.concatenate(self.inner(x)) if self.inner else x)
+        return y
 
 
 def predict(network: torch.nn.Module, points: Points, device: str) -> Tensor:

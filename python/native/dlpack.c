@@ -66,6 +66,27 @@ PyObject *native_describe(PyObject *module, PyObject *capsule)
     return PyBytes_FromStringAndSize((const char *)&tensor, sizeof tensor);
 }
 
+static PyObject *describe_array(PyObject *module, PyObject *to_dlpack, PyObject *array)
+{
+    if (array == Py_None)
+        return Py_NewRef(Py_None);
+    PyObject *capsule = PyObject_CallFunctionObjArgs(to_dlpack, array, NULL);
+    PyObject *described = capsule ? native_describe(module, capsule) : NULL;
+    Py_XDECREF(capsule);
+    return described;
+}
+
+PyObject *native_describe_each(PyObject *module, PyObject *const *arguments, Py_ssize_t count)
+{
+    PyObject *all = PyTuple_New(count - 1);
+    for (Py_ssize_t i = 1; all && i < count; i++) {
+        PyObject *described = describe_array(module, arguments[0], arguments[i]);
+        if (!described || PyTuple_SetItem(all, i - 1, described) != 0)
+            Py_CLEAR(all);
+    }
+    return all;
+}
+
 /* Only one of the two forms is handed out. Each has the loan as its owner. */
 typedef struct loan {
     dl_legacy legacy;

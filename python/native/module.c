@@ -3,6 +3,7 @@
 static PyMethodDef methods[] = {
     {"check", native_check, METH_O, NULL},
     {"describe", native_describe, METH_O, NULL},
+    {"describe_each", (PyCFunction)(void (*)(void))native_describe_each, METH_FASTCALL, NULL},
     {"export", native_export, METH_VARARGS, NULL},
     {"start", native_start, METH_VARARGS, NULL},
     {0},

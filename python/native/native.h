@@ -9,6 +9,7 @@
 #include <voxweld/voxweld.h>
 
 PyObject *native_describe(PyObject *module, PyObject *capsule);
+PyObject *native_describe_each(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 PyObject *native_export(PyObject *module, PyObject *arguments);
 
 PyObject *native_start(PyObject *module, PyObject *arguments);

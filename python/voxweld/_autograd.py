@@ -10,44 +10,31 @@ from typing import Any, TypeAlias
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.dlpack import to_dlpack as to_dlpack
 
 from . import _operations, _tracing
-from ._context import Context, Stream
-from ._framework import Framework, Shape
+from ._context import Context, Resource, Stream
+from ._framework import Shape
 from ._frameworks import framework_of
-from ._native import describe
+from ._native import describe_each
 from ._operations import Operation, Settings
 from .errors import Error
 
-Job: TypeAlias = tuple[Framework, Operation, Any, Settings]
+Job: TypeAlias = tuple[Operation, Any, Resource, Settings, Shape]  # with the subject second
 Inputs: TypeAlias = Sequence[Any]  # tensors, or None where one is optional
+
+to_dlpack = torch._C._to_dlpack  # torch.utils.dlpack has it too, but not for the type checker
 
 
 def current_stream(context: Context) -> Stream:
     return None if context.gpu is None else torch._C._cuda_getCurrentRawStream(context.gpu)
 
 
-def allows_tf32() -> bool:
-    """As for PyTorch's own matrix products."""
-    try:
-        return torch.get_float32_matmul_precision() != "highest"
-    except RuntimeError:  # which it raises once the newer, slower setting has been used
-        return bool(torch.backends.cuda.matmul.fp32_precision == "tf32")
-
-
-def _run(job: Job, function: Any, first: Tensor, tensors: Inputs) -> None:
-    arrays, operation, subject, settings = job
-    resource = operation.resource(subject, arrays, first)
-    described = [None if tensor is None else describe(to_dlpack(tensor)) for tensor in tensors]
-    resource.call(
-        current_stream(resource.context), function, subject, resource, settings, *described
-    )
-
-
-def forward(job: Job, shape: Shape, inputs: Inputs) -> Tensor:
+def forward(job: Job, inputs: Inputs) -> Tensor:
+    operation, subject, resource, settings, shape = job
     output: Tensor = inputs[0].new_empty(*shape)
-    _run(job, job[1].forward, output, (*inputs, output))
+    stream = current_stream(resource.context)
+    tensors = describe_each(to_dlpack, *inputs, output)
+    resource.call(stream, operation.forward, subject, resource, settings, *tensors)
     return output
 
 
@@ -62,33 +49,35 @@ def _empty_gradients(
 def _backward(
     job: Job, first_shape: Shape, wanted: Sequence[bool], gradient: Tensor, inputs: Inputs
 ) -> list[Tensor | None]:
-    operation = job[1]
+    operation, subject, resource, settings, _ = job
     if operation.backward is None:
         raise Error(f"{operation.name} has no gradient; detach its inputs")
     gradient = gradient.contiguous()
     gradients = _empty_gradients(first_shape, wanted, gradient, inputs)
-    _run(job, operation.backward, gradient, (*inputs, gradient, *gradients))
+    stream = current_stream(resource.context)
+    tensors = describe_each(to_dlpack, *inputs, gradient, *gradients)
+    resource.call(stream, operation.backward, subject, resource, settings, *tensors)
     return gradients
 
 
 class VoxweldOperation(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, job: Job, shape: Shape, *inputs: Any) -> Tensor:
+    def forward(ctx: Any, job: Job, *inputs: Any) -> Tensor:
         ctx.job = job
-        if job[1].needs_inputs:
+        if job[0].needs_inputs:
             ctx.save_for_backward(*inputs)
         else:
             ctx.first_shape = inputs[0].shape
-        return forward(job, shape, inputs)
+        return forward(job, inputs)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Any:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> Any:
         inputs = ctx.saved_tensors or (None,)
         first_shape = ctx.first_shape if inputs[0] is None else ()
-        job, wanted = ctx.job, ctx.needs_input_grad[2:]
+        job, wanted = ctx.job, ctx.needs_input_grad[1:]
         if torch.is_grad_enabled():
-            return None, None, *_Final.apply(job, first_shape, wanted, gradient, *inputs)
-        return None, None, *_backward(job, first_shape, wanted, gradient, inputs)
+            return None, *_Final.apply(job, first_shape, wanted, gradient, *inputs)
+        return None, *_backward(job, first_shape, wanted, gradient, inputs)
 
 
 class _Final(torch.autograd.Function):
@@ -106,7 +95,7 @@ class _Final(torch.autograd.Function):
 
 
 # Function.apply() would spend a few microseconds on functorch, which we do not support.
-apply_recorded = super(torch.autograd.Function, VoxweldOperation).apply  # type: ignore[misc]
+apply_recorded: Any = super(torch.autograd.Function, VoxweldOperation).apply
 
 
 class _Holder(np.ndarray[Any, Any]):
@@ -136,18 +125,21 @@ def _register(operation: Operation) -> None:
     common = "Tensor? lease, SymInt subject, float[] settings, SymInt[] shape"
     tensors = ", ".join(f"Tensor? {name}" for name in operation.inputs)
 
-    def job_of(serial: int, settings: Settings, tensor: Tensor) -> Job:
+    def job_of(serial: int, settings: Settings, shape: Shape, tensor: Tensor) -> Job:
         if serial not in _tracing.subjects:
             raise Error("the warp space of this compiled graph has been deleted")
-        return framework_of(tensor), operation, _tracing.subjects[serial], settings
+        subject, arrays = _tracing.subjects[serial], framework_of(tensor)
+        resource = subject.resource_for(arrays, tensor) if operation.is_warp else subject.resource
+        return operation, subject, resource, settings, shape
 
     def run_forward(_: Any, serial: int, settings: Settings, shape: Shape, *inputs: Any) -> Tensor:
-        return forward(job_of(serial, settings, inputs[0]), shape, _relaid(inputs))
+        return forward(job_of(serial, settings, shape, inputs[0]), _relaid(inputs))
 
     def run_backward(
         _: Any, serial: int, settings: Settings, shape: Shape, wanted: Any, dy: Tensor, *inputs: Any
     ) -> list[Tensor]:
-        gradients = _backward(job_of(serial, settings, dy), shape, wanted, dy, _relaid(inputs))
+        job = job_of(serial, settings, shape, dy)
+        gradients = _backward(job, shape, wanted, dy, _relaid(inputs))
         return [gradient for gradient in gradients if gradient is not None]
 
     def _relaid(inputs: Inputs) -> Inputs:

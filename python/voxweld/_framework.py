@@ -64,7 +64,11 @@ class Framework(abc.ABC):
         """What a product with this array is to give, if not its own dtype."""
         return None
 
-    def allows_tf32(self) -> bool:
+    def allows_tf32(self, features: Array) -> bool:
+        return False
+
+    def are_ready(self, features: Array, kernel: Array, bias: Array | None) -> bool:
+        """Whether a convolution can take them as they are. A quick check, which may miss some."""
         return False
 
     def rows(self, array: Array, dtype: str) -> Array:
@@ -81,7 +85,7 @@ class Framework(abc.ABC):
     ) -> Array:
         """The operation's result, which has the first input's dtype and device."""
         first = inputs[0]
-        resource = operation.resource(subject, self, first)
+        resource = subject.resource_for(self, first) if operation.is_warp else subject.resource
         context = resource.context
         output = self.empty(shape, self.dtype(first), self.device(first))
         described = [None if x is None else self.describe(x, context) for x in (*inputs, output)]

@@ -1,7 +1,5 @@
 from collections.abc import Callable
-from typing import NoReturn
-
-__file__: str
+from typing import Any, NoReturn
 
 # Addresses of C functions. An exception in what they call is raised by check().
 PROGRESS: int  # a vw_progress_fn that obeys Ctrl-C; its user is a Callable[[int, int], object]
@@ -18,6 +16,11 @@ def check(status: int, /) -> None:
 
 def describe(capsule: object, /) -> bytes:
     """The vw_tensor of a DLPack capsule. It is valid for as long as the array lives."""
+
+def describe_each(
+    to_dlpack: Callable[[Any], object], /, *arrays: object
+) -> tuple[bytes | None, ...]:
+    """The same for arrays, through a function that gives their capsules. None stays None."""
 
 def export(tensor: bytes, lender: object, versioned: bool, /) -> object:
     """A DLPack capsule of a vw_tensor. It keeps `lender` alive until the consumer is done."""

@@ -16,7 +16,6 @@ from typing import Any, TypeAlias
 
 from . import _api as api
 from ._context import Resource
-from ._framework import Array, Framework
 from ._library import Described
 
 Settings: TypeAlias = Sequence[float]
@@ -32,11 +31,6 @@ class Operation:
     #: Otherwise there is one input, and its gradient follows from the output's alone.
     needs_inputs: bool = True
     is_warp: bool = False
-
-    def resource(self, subject: Any, arrays: Framework, first: Array) -> Resource:
-        if self.is_warp:
-            return subject.resource_in(arrays.context(arrays.device(first)))  # type: ignore[no-any-return]
-        return subject.resource  # type: ignore[no-any-return]
 
 
 _PLAIN_CONVOLUTIONS = (api.vw_conv_options(), api.vw_conv_options(tf32=True))

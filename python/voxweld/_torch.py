@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from torch.nn import Parameter
 
 from . import _autograd, _native
 from ._context import Allocator, Context, Stream
@@ -15,10 +16,9 @@ from ._tracing import Compiler
 from .device import MemoryManagerBackend, Settings
 from .errors import ArgumentError
 
-_DTYPES = {
-    name: value for name, value in vars(torch).items() if str(type(value)) == str(torch.dtype)
-}
+_DTYPES = {name: value for name, value in vars(torch).items() if isinstance(value, torch.dtype)}
 _NAMES = {value: str(value).removeprefix("torch.") for value in _DTYPES.values()}
+_BESIDE_FLOAT32 = {"cpu": (torch.float32,), "cuda": (torch.float32, torch.float16, torch.bfloat16)}
 
 if hasattr(torch.library, "custom_op"):  # from version 2.4; before it, graphs end at our calls
     Compiler.is_tracing = torch.compiler.is_dynamo_compiling
@@ -42,12 +42,16 @@ def _allocator(index: int) -> Allocator:
     return allocate_on_device, free
 
 
-def _autocast_dtype(kind: str) -> torch.dtype | None:
-    if hasattr(torch, "get_autocast_dtype"):
+if hasattr(torch, "get_autocast_dtype"):  # from version 2.4
+
+    def _autocast_dtype(kind: str) -> torch.dtype | None:
         return torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else None
-    if kind == "cuda":
-        return torch.get_autocast_gpu_dtype() if torch.is_autocast_enabled() else None
-    return torch.get_autocast_cpu_dtype() if torch.is_autocast_cpu_enabled() else None
+else:
+
+    def _autocast_dtype(kind: str) -> torch.dtype | None:
+        if kind == "cuda":
+            return torch.get_autocast_gpu_dtype() if torch.is_autocast_enabled() else None
+        return torch.get_autocast_cpu_dtype() if torch.is_autocast_cpu_enabled() else None
 
 
 class Torch(Framework):
@@ -58,7 +62,7 @@ class Torch(Framework):
             # DLPack would pass on the memory of a lazily negated view without its sign.
             return value.resolve_neg() if not Compiler.is_tracing() and value.is_neg() else value
         if hasattr(value, "__cuda_array_interface__"):
-            return torch.from_dlpack(value)
+            return torch.utils.dlpack.from_dlpack(value)
         array = to_host(value)
         return torch.from_numpy(array.astype(array.dtype.name, order="C")).to(device)
 
@@ -106,8 +110,31 @@ class Torch(Framework):
         dtype = _autocast_dtype("cuda" if array.is_cuda else "cpu")
         return None if dtype is None or array.dtype is torch.float64 else _NAMES[dtype]
 
-    def allows_tf32(self) -> bool:
-        return _autograd.allows_tf32()
+    def allows_tf32(self, features: Array) -> bool:
+        """As for PyTorch's own matrix products."""
+        if features.dtype is not torch.float32:
+            return False
+        try:
+            return torch.get_float32_matmul_precision() != "highest"
+        except RuntimeError:  # which it raises once the newer, slower setting has been used
+            return bool(torch.backends.cuda.matmul.fp32_precision == "tf32")
+
+    def are_ready(self, features: Array, kernel: Array, bias: Array | None) -> bool:
+        if Compiler.is_tracing():
+            return False
+        dtype, kind = features.dtype, "cuda" if features.is_cuda else "cpu"
+        for value in (kernel,) if bias is None else (kernel, bias):
+            if type(value) is not Parameter or value.dtype is not torch.float32:
+                return False
+            if not value.is_contiguous():
+                return False
+        return bool(
+            dtype in _BESIDE_FLOAT32[kind]
+            and kernel.ndim == 3
+            and features.is_contiguous()
+            and not features.is_neg()
+            and _autocast_dtype(kind) in (None, dtype)
+        )
 
     def apply(
         self,
@@ -119,10 +146,11 @@ class Torch(Framework):
     ) -> Array:
         if Compiler.is_tracing():
             return _autograd.apply_in_graph(operation, subject, settings, shape, inputs)
-        job = (self, operation, subject, settings)
+        resource = subject.resource_for(self, inputs[0]) if operation.is_warp else subject.resource
+        job = (operation, subject, resource, settings, shape)
         if torch.is_grad_enabled():
-            return _autograd.apply_recorded(job, shape, *inputs)
-        return _autograd.forward(job, shape, inputs)
+            return _autograd.apply_recorded(job, *inputs)
+        return _autograd.forward(job, inputs)
 
 
 TORCH = Torch()

@@ -85,7 +85,7 @@ class CoordinateManager:
         return [handle.value or 0 for handle in made]
 
     def _with_array(self, array: Array, dtype: str | None = None) -> tuple[bytes, Array]:
-        """Describes points, or with a dtype anything else. Keep the second until the first is used."""
+        """Describes points, or with a dtype anything else. The first needs the second alive."""
         context = self._start(array).context
         arrays = framework_of(array)
         array = arrays.adopt(array)
@@ -116,7 +116,7 @@ class CoordinateManager:
         output = self._record(info.output) if info.output else None
         return MapRecord(handle, info.input_rows, info.output_rows, output)
 
-    def _map(self, handle: int, is_owned: bool = False) -> Map:
+    def _map(self, handle: int, *, is_owned: bool = False) -> Map:
         """One that is owned is freed with the result. Others are kept for later layers."""
         made = Map(self, self._map_record(handle))
         if is_owned:

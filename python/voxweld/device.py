@@ -66,6 +66,9 @@ class MemoryManagerBackend(enum.Enum):
     PYTORCH = 0  #: its caching allocator, so that the two share one pool
     CUDA = 1  #: Voxweld's own pool
 
+    def __int__(self) -> int:
+        return self.value
+
 
 class Settings:
     """The process's defaults."""

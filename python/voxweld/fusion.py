@@ -177,7 +177,7 @@ class Fusion:
         if bounds is not None:
             least, greatest = doubles("bounds", bounds, 2, 3)
             options.set(bounded=True, bounds_min=least, bounds_max=greatest)
-        # With a context of its own, it runs beside other threads' work and gives all its memory back.
+        # In a context of its own, it runs beside other threads and gives all its memory back.
         context = Context(name_of(device), threads or default_threads())
         self.camera = camera
         self.device = context.device

@@ -107,14 +107,18 @@ class Map:
 
     def convolve(self, features: Array, kernel: Array, bias: Array | None = None) -> Array:
         """`kernel` is [offsets, input channels, output channels]."""
-        arrays, features, dtype, result = prepare(features, True)
-        kernel = parameter(arrays, kernel, features, dtype)
-        if bias is not None:
-            bias = parameter(arrays, bias, features, dtype)
-        tf32 = dtype == "float32" and arrays.allows_tf32()
-        shape = (self.record.output_rows, _last_axis(kernel))
-        output = arrays.apply(operations.CONVOLVE, self, (tf32,), shape, features, kernel, bias)
-        return output if result == dtype else arrays.convert(output, result)
+        arrays, dtype, result = framework_of(features), "", ""
+        if not arrays.are_ready(features, kernel, bias):
+            arrays, features, dtype, result = prepare(features, is_product=True)
+            kernel, bias = (parameter(arrays, value, features, dtype) for value in (kernel, bias))
+            if kernel is None or kernel.ndim < 2:
+                raise ArgumentError("the kernel must be [offsets, input channels, output channels]")
+        settings, shape = (
+            (arrays.allows_tf32(features),),
+            (self.record.output_rows, kernel.shape[-1]),
+        )
+        output = arrays.apply(operations.CONVOLVE, self, settings, shape, features, kernel, bias)
+        return finish(arrays, output, dtype, result)
 
     def _run(self, operation: Any, setting: float, rows: int, features: Array, *more: Any) -> Array:
         """For the operations that keep the channels."""
@@ -184,12 +188,6 @@ class Map:
     ) -> Array:
         """Over a global map: a mean of 0 and a variance of 1 for each channel of each item."""
         return self._run(operations.INSTANCE_NORM, epsilon, self.input_rows, features, weight, bias)
-
-
-def _last_axis(kernel: Array) -> int:
-    if kernel is None or kernel.ndim < 2:
-        raise ArgumentError("the kernel must be [offsets, input channels, output channels]")
-    return kernel.shape[-1]  # type: ignore[no-any-return]
 
 
 def _release(manager: "CoordinateManager", handle: ctypes.c_void_p) -> None:

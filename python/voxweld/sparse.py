@@ -167,9 +167,11 @@ class SparseTensor:
         bias: Array | None = None,
         onto: CoordinateSet | None = None,
     ) -> Self:
-        """`kernel` is [offsets, input channels, output channels]. `onto` gives the output's sites."""
-        map = self.sites.window_map(window, onto)
-        return self.at(map.output, map.convolve(self.features, kernel, bias))
+        """`kernel` is [offsets, input channels, output channels]. `onto` is the output's set."""
+        sites = self.sites
+        map = sites.window_map(window, onto)
+        output = sites if map.record.output is sites.record else map.output
+        return self.at(output, map.convolve(self.features, kernel, bias))
 
     def convolve_channelwise(
         self: Self,

@@ -11,7 +11,7 @@ from . import _api as api
 from . import _tracing
 from ._context import Context, Resource
 from ._convert import Doubles, choose, doubles, per_axis, pointer, to_host, view
-from ._framework import Array, computing_dtype
+from ._framework import Array, Framework, computing_dtype
 from ._frameworks import NUMPY, framework_of
 from .errors import ArgumentError
 
@@ -106,7 +106,7 @@ class WarpSpace:
             **constraints,
         }
         self._resources: dict[Context, Resource] = {}
-        self._host = self.resource_in(NUMPY.context("cpu"))
+        self._host = self._resource_in(NUMPY.context("cpu"))
         self._info = api.vw_warp_space_get_info(self._host.handle).contents
         self.parameters: int = self._info.parameters  #: the length of a theta
         self.cells: int = self._info.cells
@@ -122,7 +122,10 @@ class WarpSpace:
         )
         return matrix
 
-    def resource_in(self, context: Context) -> Resource:
+    def resource_for(self, arrays: Framework, array: Array) -> Resource:
+        return self._resource_in(arrays.context(arrays.device(array)))
+
+    def _resource_in(self, context: Context) -> Resource:
         if context not in self._resources:
             resource = Resource(context)
             resource.free_with(self, api.vw_warp_space_destroy)
@@ -194,7 +197,7 @@ class WarpSpace:
         """Carries [B, parameters] to another space; exactly, if that has twice the boxes."""
         given = doubles("theta", theta, -1, self.parameters)
         result = np.empty((len(given), fine.parameters))
-        spaces = (self._host.handle, fine.resource_in(self._host.context).handle)
+        spaces = (self._host.handle, fine._resource_in(self._host.context).handle)
         self._host.call(
             None, api.vw_warp_space_refine, *spaces, len(given), pointer(given), pointer(result)
         )
@@ -245,7 +248,7 @@ class WarpSpace:
         arrays = framework_of(points)
         points = arrays.adopt(points)
         points = arrays.convert(points, computing_dtype("points", arrays.dtype(points)))
-        space = self.resource_in(arrays.context(arrays.device(points)))
+        space = self.resource_for(arrays, points)
         described = arrays.describe(points, space.context)
         shape = tuple(points.shape[:1])
         return arrays.fill(space, shape, "int32", api.vw_warp_cells, space.handle, described)

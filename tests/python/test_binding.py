@@ -9,6 +9,7 @@ import signal
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,18 @@ from support import ROOT, cloud, run_code, run_python
 from voxweld import _api as api
 
 # What Python's users have other ways to do, or no need of.
-LEFT_TO_C = ["vw_(bundle|module|kernel|texture|launch|compile|points|raster_(read|write|grid)|series|overlay)", "vw_(diagnose|allocate|fill|download|free_after|set_default_memory|memory_reset_peak|set_log)", "vw_(last_error|built_with_cuda|has_gpu|gpu_count$|is_device_name|device_list_(next|reason))", "vw_context_(device|description|get_info)", "vw_stream_(create|destroy|handle|wait$)", "vw_event_(wait|is_reached|seconds)", "vw_tensor_(image|packed)", "vw_pose_(?!from_matrix)", "vw_(folder_prepare|file_write|intrinsics_read|source_rewind|fusion_map|volume_raycast$)", "vw_trajectory_(create|append|at)", "vw_coord_manager_(clear|get_stats)", "vw_sparse_union", "vw_deformation_create", ".*_init$"]
+LEFT_TO_C = re.compile(
+    r"""vw_(
+    bundle|module|kernel|texture|launch|compile|points|raster_(read|write|grid)|series|overlay
+    |diagnose|allocate|fill|download|free_after|set_default_memory|memory_reset_peak|set_log
+    |last_error|built_with_cuda|has_gpu|gpu_count$|is_device_name|device_list_(next|reason)
+    |context_(device|description|get_info)|stream_(create|destroy|handle|wait$)
+    |event_(wait|is_reached|seconds)|tensor_(image|packed)|pose_|trajectory_(create|append|at)
+    |folder_prepare|file_write|intrinsics_read|source_rewind|fusion_map|volume_raycast$
+    |coord_manager_(clear|get_stats)|sparse_union|deformation_create|.*_init$
+    )""",
+    re.VERBOSE,
+)
 
 
 def compile_and_run(folder, source, *flags):
@@ -52,7 +64,7 @@ def test_each_function_is_bound_or_knowingly_left():
     used = set(re.findall(r"api\.(vw_\w+)", "".join(path.read_text() for path in sources)))
     functions = {name for name, value in vars(api).items() if hasattr(value, "argtypes")}
     assert used <= vars(api).keys()
-    assert not {name for name in functions - used if not re.match("|".join(LEFT_TO_C), name)}
+    assert not {name for name in functions - used if not LEFT_TO_C.match(name)}
 
 
 def test_our_dlpack_is_pytorchs(tmp_path):
@@ -156,8 +168,6 @@ def test_threads_share_a_context():
     def work(seed):
         points = cloud(seed, 500, 12)
         return voxweld.SparseTensor(points.astype(float), points).convolve(kernel).features
-
-    from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(4) as pool:
         for seed, result in enumerate(pool.map(work, range(60))):

@@ -16,7 +16,7 @@ NAMES_FOLDER = str(Path(__file__).parent / "_names")
 
 
 def install() -> None:
-    """Makes `MinkowskiEngine`, `libcpab` and `difw` import ours, even if the originals are there."""
+    """Makes `MinkowskiEngine`, `libcpab` and `difw` import ours, even beside the originals."""
     if NAMES_FOLDER in sys.path:
         sys.path.remove(NAMES_FOLDER)
     sys.path.insert(0, NAMES_FOLDER)
@@ -28,7 +28,7 @@ def install() -> None:
 
 
 def _serve(name: str, ours: str) -> None:
-    """Files one of our packages and all its modules under another name, so that none loads twice."""
+    """Files a package of ours and its modules under another name, so that none loads twice."""
     package = importlib.import_module(f"{__name__}.{ours}")
     sys.modules[name] = package
     for module in pkgutil.iter_modules(getattr(package, "__path__", [])):

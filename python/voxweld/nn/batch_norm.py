@@ -36,7 +36,7 @@ class _SumOverRanks(torch.autograd.Function):
         return total
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Any:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> Any:
         return _SumOverRanks.apply(gradient, ctx.group), None
 
 
@@ -64,7 +64,7 @@ class SharedBatchNorm1d(nn.BatchNorm1d):
         variance = (squares / count.clamp(min=1) - mean.square()).clamp(min=0)
         if self.track_running_stats and count[0] > 1:
             self._track(mean.detach(), (variance * count / (count - 1)).detach())
-        y = (x - mean) * torch.rsqrt(variance + self.eps)
+        y: Tensor = (x - mean) * torch.rsqrt(variance + self.eps)
         return (y * self.weight + self.bias if self.affine else y).to(input.dtype)
 
     def _track(self, mean: Tensor, variance: Tensor) -> None:

@@ -85,7 +85,8 @@ class Convolution(_Weighted):
             if self.bias is None:
                 return x.replace(x.features @ self.kernel)
             return x.replace(torch.addmm(self.bias, x.features, self.kernel))
-        return x.convolve(self.kernel, self.window, self.bias, onto)
+        kernel = self._parameters.get("kernel")  # which is quicker, but not there once it is pruned
+        return x.convolve(self.kernel if kernel is None else kernel, self.window, self.bias, onto)
 
     def extra_repr(self) -> str:
         return f"in={self.in_channels}, out={self.out_channels}, {_describe(self.window)}"

@@ -32,7 +32,7 @@ def _arguments(listed: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]
 class Cpab(Transformer):
     """Cpab(tess_size, [backend], device, zero_boundary, volume_perservation, override)
 
-    With no back end it is the fork's, PyTorch, if a device is given, and else the original's, NumPy.
+    With no back end named it has PyTorch if a device is given, as the fork does, and else NumPy.
     `basis` takes the matrix that a trained theta belongs to. `solver` may be "libcpab", for the
     original's fixed steps.
     """
@@ -141,9 +141,7 @@ class Cpab(Transformer):
         self, warp: Warp, data: Array, outsize: Sequence[int], grid: Array = None
     ) -> Array:
         n = self.params.ndim
-        size = [int(length) for length in (outsize if hasattr(outsize, "__len__") else [outsize])][
-            :n
-        ]
+        size = [int(outsize)] if isinstance(outsize, int) else [int(x) for x in outsize][:n]
         has_channels_last = framework_of(data) is NUMPY
         if has_channels_last:
             data = axes_moved(data, -1, 1)
@@ -181,5 +179,6 @@ class Cpab(Transformer):
         params = self.params
         return (
             f"Cpab({list(params.nc)}, backend={self.backend_name!r}, device={self.device!r}, "
-            f"zero_boundary={params.zero_boundary}, volume_perservation={params.volume_perservation})"
+            f"zero_boundary={params.zero_boundary}, "
+            f"volume_perservation={params.volume_perservation})"
         )
