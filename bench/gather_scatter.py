@@ -106,6 +106,9 @@ class Convolve(torch.autograd.Function):
         return dx, dkernel, None, None
 
 
+convolve: Any = Convolve.apply
+
+
 class MinkowskiConvolution(nn.Module):
     is_transposed = False
 
@@ -127,7 +130,7 @@ class MinkowskiConvolution(nn.Module):
         dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else x.F.dtype
         rows = len(x.levels.at(stride))
         return Features(
-            Convolve.apply(x.F.to(dtype), self.kernel.to(dtype), pairs, rows), x.levels, stride
+            convolve(x.F.to(dtype), self.kernel.to(dtype), pairs, rows), x.levels, stride
         )
 
 

@@ -76,7 +76,8 @@ class VoxweldOperation(torch.autograd.Function):
         first_shape = ctx.first_shape if inputs[0] is None else ()
         job, wanted = ctx.job, ctx.needs_input_grad[1:]
         if torch.is_grad_enabled():
-            return None, *_Final.apply(job, first_shape, wanted, gradient, *inputs)
+            final: Any = _Final.apply
+            return None, *final(job, first_shape, wanted, gradient, *inputs)
         return None, *_backward(job, first_shape, wanted, gradient, inputs)
 
 

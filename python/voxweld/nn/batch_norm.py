@@ -37,7 +37,10 @@ class _SumOverRanks(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Any:
-        return _SumOverRanks.apply(gradient, ctx.group), None
+        return _sum_over_ranks(gradient, ctx.group), None
+
+
+_sum_over_ranks: Callable[[Tensor, Any], Tensor] = _SumOverRanks.apply
 
 
 class SharedBatchNorm1d(nn.BatchNorm1d):
@@ -59,7 +62,7 @@ class SharedBatchNorm1d(nn.BatchNorm1d):
         x = input.double()  # since the variance is a difference of large sums
         counts = x.new_full(x.shape[1:], len(x))
         moments = torch.stack([counts, x.sum(0), x.square().sum(0)])
-        count, total, squares = _SumOverRanks.apply(moments, self.process_group)
+        count, total, squares = _sum_over_ranks(moments, self.process_group)
         mean = total / count.clamp(min=1)
         variance = (squares / count.clamp(min=1) - mean.square()).clamp(min=0)
         if self.track_running_stats and count[0] > 1:
