@@ -136,11 +136,10 @@ VW_INLINE void multiply(lane_sums sums, int stage)
         const uint4 right = load_matrices(panel_offset(stage) + vector_offset(tile * MMA_COLUMNS,
                                                                               lane % MMA_COLUMNS,
                                                                               lane / MMA_COLUMNS));
+        const uint2 halves[2] = {make_uint2(right.x, right.y), make_uint2(right.z, right.w)};
         VW_UNROLL
-        for (int pair = 0; pair < LANE_ROWS / 2; pair++) {
-            mma(&sums[pair][tile * MMA_SUMS], left[pair][0], make_uint2(right.x, right.y));
-            mma(&sums[pair][tile * MMA_SUMS], left[pair][1], make_uint2(right.z, right.w));
-        }
+        for (int pair = 0; pair < LANE_ROWS / 2; pair++)
+            mma(&sums[pair][tile * MMA_SUMS], 2, left[pair], halves);
     }
 }
 

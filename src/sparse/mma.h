@@ -80,6 +80,26 @@ VW_INLINE void single_mma(float *sums, uint4 left, uint2 right)
         : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
 }
 
+#else
+
+/* Turing takes half as many factors at a time. */
+VW_INLINE void half_mma(float *sums, uint32_t upper, uint32_t lower, uint32_t right)
+{
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32"
+        " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : MMA_SUMS_OPERANDS
+        : "r"(upper), "r"(lower), "r"(right));
+}
+
+VW_INLINE void single_mma(float *sums, uint4 left, uint2 right)
+{
+    half_mma(sums, left.x, left.y, right.x);
+    half_mma(sums, left.z, left.w, right.y);
+}
+
+#endif
+
+/* mma() adds the products of `count` pairs of factors to the sums. */
 #if FORMAT == SPLIT
 
 /* The nearest TF32. Two integer operations are quicker than the conversion. */
@@ -100,12 +120,17 @@ VW_INLINE uint32_t tail_of(uint32_t word)
 
 /* The product of the two tails is below float32's rounding. Tensor cores round their sums towards
  * zero, and a long sum would pile those errors up, so it is made outside them. */
-VW_INLINE void mma(float *sums, uint4 left, uint2 right)
+VW_INLINE void mma(float *sums, int count, const uint4 *left, const uint2 *right)
 {
     float products[MMA_SUMS] = {};
-    single_mma(products, EACH_OF_4(tail_of, left), EACH_OF_2(head_of, right));
-    single_mma(products, EACH_OF_4(head_of, left), EACH_OF_2(tail_of, right));
-    single_mma(products, EACH_OF_4(head_of, left), EACH_OF_2(head_of, right));
+    VW_UNROLL
+    for (int i = 0; i < count; i++) {
+        single_mma(products, EACH_OF_4(tail_of, left[i]), EACH_OF_2(head_of, right[i]));
+        single_mma(products, EACH_OF_4(head_of, left[i]), EACH_OF_2(tail_of, right[i]));
+    }
+    VW_UNROLL
+    for (int i = 0; i < count; i++)
+        single_mma(products, EACH_OF_4(head_of, left[i]), EACH_OF_2(head_of, right[i]));
     VW_UNROLL
     for (int i = 0; i < MMA_SUMS; i++)
         sums[i] += products[i];
@@ -113,28 +138,11 @@ VW_INLINE void mma(float *sums, uint4 left, uint2 right)
 
 #else
 
-VW_INLINE void mma(float *sums, uint4 left, uint2 right)
+VW_INLINE void mma(float *sums, int count, const uint4 *left, const uint2 *right)
 {
-    single_mma(sums, left, right);
-}
-
-#endif
-
-#else
-
-/* Turing takes half as many factors at a time. */
-VW_INLINE void half_mma(float *sums, uint32_t upper, uint32_t lower, uint32_t right)
-{
-    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32"
-        " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-        : MMA_SUMS_OPERANDS
-        : "r"(upper), "r"(lower), "r"(right));
-}
-
-VW_INLINE void mma(float *sums, uint4 left, uint2 right)
-{
-    half_mma(sums, left.x, left.y, right.x);
-    half_mma(sums, left.z, left.w, right.y);
+    VW_UNROLL
+    for (int i = 0; i < count; i++)
+        single_mma(sums, left[i], right[i]);
 }
 
 #endif

@@ -140,11 +140,13 @@ VW_INLINE void finish_multiplying(tile_sums *sums, uint32_t stage)
         for (int across = 0; across < SQUARES_ACROSS; across++) {
             const uint4 gradients =
                 load_square(stage + INPUTS_BYTES, pair, first_column_of_warp() + across * SQUARE);
+            const uint2 first = make_uint2(gradients.x, gradients.z);
+            const uint2 second = make_uint2(gradients.y, gradients.w);
             VW_UNROLL
             for (int down = 0; down < SQUARES_DOWN; down++) {
                 float *own = &sums->at[down][across * 2 * MMA_SUMS];
-                mma(own, inputs[down], make_uint2(gradients.x, gradients.z));
-                mma(own + MMA_SUMS, inputs[down], make_uint2(gradients.y, gradients.w));
+                mma(own, 1, &inputs[down], &first);
+                mma(own + MMA_SUMS, 1, &inputs[down], &second);
             }
         }
     }
