@@ -9,6 +9,8 @@ import pytest
 import voxweld
 from support import Case, assert_close, case_names, flowed_on_a_line, host
 from voxweld.compat import difw, libcpab
+from voxweld.compat.difw.backend.pytorch.transformer import cpab_gpu
+from voxweld.compat.libcpab.core import utility
 
 
 @pytest.fixture(params=["numpy", "pytorch"])
@@ -250,3 +252,54 @@ def test_each_plot_draws_the_warp():
         == 6
     )
     assert line.visualize_tesselation(fig=figures.Figure()).get_array().max() == 3
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_warp_that_moves_nothing_is_drawn():
+    figures = pytest.importorskip("matplotlib.figure")
+    rigid = libcpab.Cpab([1, 1], volume_perservation=True)
+    assert rigid.get_theta_dim() == 0
+    assert len(rigid.visualize_deformgrid(rigid.identity(), 3, 4, figures.Figure())) == 6
+    rigid.visualize_vectorfield(
+        rigid.identity(), 3, figures.Figure()
+    ).figure.draw_without_rendering()
+
+
+def test_the_backend_converts_arrays(kind):
+    backend, device, put = kind
+    single, line = libcpab.Cpab([2], backend, device), difw.Cpab(2, backend, device)
+    for owner in (single, libcpab.CpabSequential(single), libcpab.CpabAligner(single), line):
+        for given in (np.arange(3.0)[::-1], put(np.array([2.0, 1, 0]))):
+            converted = owner.backend.to(given, device=device)
+            assert (type(converted), converted.dtype) == (type(put([0])), line.identity().dtype)
+            converted += 1
+            assert owner.backend.tonumpy(converted).tolist() == [3, 2, 1]
+            assert given[0] == 2
+    squared = line.backend.interpolate_grid(put(np.array([[0, 0.25, 1]])), line.params)
+    assert_close(squared, [[0, 0.125, 1]], 1e-12)
+
+
+def test_the_utilities_of_libcpabs_demos(tmp_path, monkeypatch):
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    assert utility.get_dir(tmp_path / "demo.py") == str(tmp_path.resolve())
+    pyplot.switch_backend("agg")
+    monkeypatch.setattr(pyplot, "show", lambda: None)
+    utility.show_images(np.zeros((5, 4, 4, 3)))
+    assert [axes.get_subplotspec().get_geometry()[:2] for axes in pyplot.gcf().axes] == [(2, 3)] * 5
+    pyplot.close()
+
+
+def test_difws_compiled_functions_agree_with_the_transformer(device):
+    torch = pytest.importorskip("torch")
+    line = difw.Cpab(4, "pytorch", device)
+    theta = torch.tensor([[0.5, -1, 0.3]], device=device, requires_grad=True)
+    grid, space = line.uniform_meshgrid(20)[None], (line.params.B.clone(), 0, 1, 4)
+    trace = cpab_gpu.integrate_closed_form_trace(grid, theta, 0.5, *space)
+    assert not trace.requires_grad
+    assert_close(trace[..., 0], line.transform_grid(grid, theta, time=0.5), 1e-5)
+    by_theta = cpab_gpu.derivative_closed_form_trace(trace, grid, theta, *space)
+    assert_close(by_theta, line.gradient_grid(grid, theta, time=0.5), 1e-5)
+    slopes = cpab_gpu.derivative_space_closed_form(grid, theta, 0.5, *space)
+    assert_close(slopes[:, 1:-1], line.gradient_space(grid, theta, time=0.5)[:, 1:-1], 1e-5)
+    space[0].neg_()  # as loading a checkpoint changes a buffer
+    assert_close(cpab_gpu.integrate_closed_form(grid, -theta, 0.5, *space), trace[..., 0], 1e-5)

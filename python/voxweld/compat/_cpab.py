@@ -41,6 +41,28 @@ def new_figure(figure: Any) -> Any:
     return importlib.import_module("matplotlib.pyplot").figure() if figure is None else figure
 
 
+def torch_device(device: Any) -> Any:
+    return "cuda" if str(device).lower() == "gpu" else device
+
+
+class Backend:
+    """What programs call on a transformer's `backend`. Unlike a module, it pickles."""
+
+    def __init__(self, is_torch: bool) -> None:
+        self._is_torch = is_torch
+
+    def to(self, x: Any, dtype: Any = None, device: Any = None) -> Array:
+        """A copy with no gradient. By default it is float32 in PyTorch; NumPy keeps the dtype."""
+        if not self._is_torch:
+            return np.array(to_host(x), dtype)
+        torch = importlib.import_module("torch")
+        copied = x.detach().clone() if torch.is_tensor(x) else torch.from_numpy(to_host(x).copy())
+        return copied.to(device=torch_device(device), dtype=dtype or torch.float32)
+
+    def tonumpy(self, x: Array) -> Array:
+        return to_host(x)
+
+
 class Transformer:
     """Arrays that it makes from nothing are of its back end. Other results follow their input."""
 
@@ -54,6 +76,7 @@ class Transformer:
         if not self._is_torch and str(device) != "cpu":
             raise ArgumentError(f"device is {device!r}, which needs the 'pytorch' back end")
         self.backend_name = backend
+        self.backend = Backend(self._is_torch)
         self.device = device
         self.params = Parameters()
         self._options = space
@@ -80,7 +103,7 @@ class Transformer:
 
     @property
     def _torch_device(self) -> Any:
-        return "cuda" if str(self.device).lower() == "gpu" else self.device
+        return torch_device(self.device)
 
     def _made(self, values: Any) -> Array:
         """In float64 for NumPy and float32 for PyTorch, as the originals have them."""

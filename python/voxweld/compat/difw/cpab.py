@@ -1,5 +1,6 @@
 """The transformer of one dimension. Grids are [P] or [N, P], and data is [N, length, channels]."""
 
+import functools
 import types
 from typing import Any
 
@@ -10,11 +11,24 @@ from ..._framework import Array
 from ..._frameworks import NUMPY, framework_of
 from ...errors import ArgumentError
 from ...warp import Solver, Warp
-from .._cpab import Transformer, like, packed
+from .._cpab import Backend, Transformer, like, packed
 from .plots import Plots
 
 _BASES = {"rref": "difw_rref", "sparse": "difw_sparse", "svd": "orthonormal", "qr": "orthonormal"}
 _SOLVERS: dict[str, Solver] = {"closed_form": "exact", "numeric": "midpoint"}
+
+
+@functools.cache
+def _interpolator() -> "Cpab":
+    """Interpolation is the same in every tessellation."""
+    return Cpab(2)
+
+
+class _Backend(Backend):
+    def interpolate_grid(self, transformed_grid: Array, params: Any = None) -> Array:
+        """Composes the warp of a uniform grid, [N, P], with itself."""
+        moved = transformed_grid
+        return _interpolator().interpolate(moved[..., None], moved, moved.shape[1])[..., 0]
 
 
 class Cpab(Transformer, Plots):
@@ -22,6 +36,7 @@ class Cpab(Transformer, Plots):
 
     _basis_field = "B"
     _prior = "difw"
+    backend: _Backend
 
     def __init__(
         self,
@@ -41,6 +56,7 @@ class Cpab(Transformer, Plots):
             basis=choose("basis", basis, _BASES) if is_named else basis,
             zero_boundary=zero_boundary,
         )
+        self.backend = _Backend(self._is_torch)
         vars(self.params).update(
             nc=tess_size,
             zero_boundary=zero_boundary,
@@ -84,7 +100,7 @@ class Cpab(Transformer, Plots):
         """Composes the warp of a uniform grid with itself N times, by interpolation."""
         moved = self.transform_grid(grid, theta, method, time)
         for _ in range(N):
-            moved = self.interpolate(moved[..., None], moved, moved.shape[1])[..., 0]
+            moved = self.backend.interpolate_grid(moved)
         return moved
 
     def gradient_grid(

@@ -22,7 +22,7 @@ class CpabAligner:
     """Each method gives one theta, [1, d], in the samples' type, that takes `x1` towards `x2`."""
 
     def __init__(self, cpab_class: Cpab) -> None:
-        self.T = cpab_class
+        self.T, self.backend = cpab_class, cpab_class.backend
 
     def _squared_error(self, x1: Array, x2: Array, theta: Array) -> Array:
         each = framework_of(theta).module.broadcast_to(theta, (len(x1), theta.shape[1]))

@@ -167,7 +167,7 @@ class Cpab(Transformer):
     def visualize_deformgrid(
         self, theta: Array, nb_lines: int = 10, nb_points: int = 1000, fig: Any = None
     ) -> Any:
-        warp = self._warp(NUMPY.adopt(theta).reshape(-1, self.space.parameters)[:1])
+        warp = self._warp(np.atleast_2d(NUMPY.adopt(theta))[:1])
         return plots.deformed_grid(warp, nb_lines, nb_points, fig)
 
     def visualize_tesselation(

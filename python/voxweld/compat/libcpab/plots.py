@@ -32,7 +32,8 @@ def vector_field(warp: Warp, side: int, figure: Any) -> Any:
         return axes.quiver(*points.T, *velocities.T, length=2 / side / longest)
     axes.set_aspect("equal" if n == 2 else "auto")
     zeros = [np.zeros(len(points))] * (2 - n)
-    return axes.quiver(*points.T, *zeros, *velocities.T, *zeros)
+    scale = None if velocities.any() else 1  # matplotlib's own would be zero
+    return axes.quiver(*points.T, *zeros, *velocities.T, *zeros, scale=scale)
 
 
 def deformed_grid(warp: Warp, lines: int, side: int, figure: Any) -> list[Any]:

@@ -17,6 +17,7 @@ class CpabSequential:
             raise ArgumentError("the transformers must have one dimension and one back end")
         self.cpab, self.n_cpab = cpab, len(cpab)
         self.ndim, self.backend_name = cpab[0].params.ndim, cpab[0].backend_name
+        self.backend = cpab[0].backend
 
     def _each(self, name: str, values: Sequence[Any] | None) -> Sequence[Any]:
         if values is not None and len(values) != self.n_cpab:

@@ -1,0 +1,1 @@
+"""The part of difw's inner package that other projects import."""

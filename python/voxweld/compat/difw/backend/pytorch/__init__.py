@@ -1,0 +1,1 @@
+"""difw's back end for PyTorch."""

@@ -1,0 +1,1 @@
+"""The part of libcpab's inner package that its demos import."""
