@@ -71,6 +71,24 @@ void native_free(void *user, vw_device device, void *memory, size_t bytes, void 
     PyGILState_Release(gil);
 }
 
+PyObject *native_call_through_interrupts(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *function, *argument;
+    if (!PyArg_ParseTuple(arguments, "OO", &function, &argument))
+        return NULL;
+    bool interrupted = false;
+    PyObject *result;
+    while (!(result = PyObject_CallFunctionObjArgs(function, argument, NULL)) &&
+           PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) {
+        PyErr_Clear();
+        interrupted = true;
+    }
+    if (interrupted)
+        PyErr_SetInterrupt();
+    return result;
+}
+
 /* Lines are queued without the GIL or a lock, so that neither a worker thread nor a fork can be
  * caught waiting for one. */
 typedef struct line {

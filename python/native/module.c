@@ -1,6 +1,7 @@
 #include "native.h"
 
 static PyMethodDef methods[] = {
+    {"call_through_interrupts", native_call_through_interrupts, METH_VARARGS, NULL},
     {"check", native_check, METH_O, NULL},
     {"describe", native_describe, METH_O, NULL},
     {"describe_each", (PyCFunction)(void (*)(void))native_describe_each, METH_FASTCALL, NULL},

@@ -14,6 +14,7 @@ PyObject *native_export(PyObject *module, PyObject *arguments);
 
 PyObject *native_start(PyObject *module, PyObject *arguments);
 PyObject *native_check(PyObject *module, PyObject *status);
+PyObject *native_call_through_interrupts(PyObject *module, PyObject *arguments);
 
 /* For the library to call, on a thread that has let go of the GIL. `user` is a Python object. */
 vw_progress_fn native_progress;

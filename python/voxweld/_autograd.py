@@ -23,6 +23,7 @@ Job: TypeAlias = tuple[Operation, Any, Resource, Settings, Shape]  # with the su
 Inputs: TypeAlias = Sequence[Any]  # tensors, or None where one is optional
 
 to_dlpack = torch._C._to_dlpack  # torch.utils.dlpack has it too, but not for the type checker
+_is_graph_kept = getattr(torch._C._autograd, "_get_current_graph_task_keep_graph", lambda: True)
 
 
 def current_stream(context: Context) -> Stream:
@@ -52,7 +53,9 @@ def _backward(
     operation, subject, resource, settings, _ = job
     if operation.backward is None:
         raise Error(f"{operation.name} has no gradient; detach its inputs")
-    gradient = gradient.contiguous()
+    if gradient._is_zerotensor():  # which has no memory
+        gradient = torch.zeros(gradient.shape, dtype=gradient.dtype, device=gradient.device)
+    gradient = gradient.resolve_neg().contiguous()
     gradients = _empty_gradients(first_shape, wanted, gradient, inputs)
     stream = current_stream(resource.context)
     tensors = describe_each(to_dlpack, *inputs, gradient, *gradients)
@@ -75,6 +78,10 @@ class VoxweldOperation(torch.autograd.Function):
         inputs = ctx.saved_tensors or (None,)
         first_shape = ctx.first_shape if inputs[0] is None else ()
         job, wanted = ctx.job, ctx.needs_input_grad[1:]
+        if job is None:
+            raise Error("the first backward pass has freed this graph; give it retain_graph=True")
+        if not _is_graph_kept():
+            ctx.job = None  # or a loss that is kept would keep its batch's maps
         if torch.is_grad_enabled():
             final: Any = _Final.apply
             return None, *final(job, first_shape, wanted, gradient, *inputs)
@@ -114,7 +121,7 @@ def _lease(subject: object) -> tuple[Tensor, int]:
 def apply_in_graph(
     operation: Operation, subject: Any, settings: Settings, shape: Shape, inputs: Inputs
 ) -> Tensor:
-    lease, serial = (None, subject.serial) if operation.is_warp else _lease(subject)
+    lease, serial = (None, subject._serial) if operation.is_warp else _lease(subject)
     floats = [float(value) for value in settings]
     output: Tensor = getattr(torch.ops.voxweld, operation.name)(
         lease, serial, floats, list(shape), *inputs
@@ -130,7 +137,7 @@ def _register(operation: Operation) -> None:
         if serial not in _tracing.subjects:
             raise Error("the warp space of this compiled graph has been deleted")
         subject, arrays = _tracing.subjects[serial], framework_of(tensor)
-        resource = subject.resource_for(arrays, tensor) if operation.is_warp else subject.resource
+        resource = subject._resource_for(arrays, tensor)
         return operation, subject, resource, settings, shape
 
     def run_forward(_: Any, serial: int, settings: Settings, shape: Shape, *inputs: Any) -> Tensor:

@@ -2,10 +2,13 @@
 
 import collections
 import ctypes
+import functools
 import os
+import sys
 import threading
 import weakref
 from collections.abc import Callable
+from threading import get_ident
 from typing import Any, TypeAlias
 
 from . import _api as api
@@ -20,14 +23,23 @@ Allocator: TypeAlias = tuple[Callable[[int, int], int], Callable[[int], object]]
 Stream: TypeAlias = int | None
 
 _open_contexts: "weakref.WeakSet[Context]" = weakref.WeakSet()
+_watches: dict[int, object] = {}
 _shared_contexts: dict[tuple[object, ...], "Context"] = {}
 
 
-def when_unused(owner: object, function: Callable[..., object], *arguments: object) -> Any:
-    """Calls the function once `owner` is gone, but not at exit, when the driver may be too."""
-    finalizer = weakref.finalize(owner, function, *arguments)
-    finalizer.atexit = False
-    return finalizer
+def when_unused(owner: object, function: Callable[..., object], *arguments: object) -> None:
+    """Calls the function once `owner` is gone, but not at exit, when the driver may be too.
+
+    If Ctrl-C interrupts it, it is called again.
+    """
+
+    def finalize(watch: object, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not is_finalizing():
+            function(*arguments)
+            _watches.pop(id(watch), None)
+
+    watch = weakref.ref(owner, functools.partial(_native.call_through_interrupts, finalize))
+    _watches[id(watch)] = watch
 
 
 def _close(handle: ctypes.c_void_p, is_usable: list[bool]) -> None:
@@ -51,7 +63,7 @@ class Context:
         self.handle = ctypes.c_void_p()
         self.allocator = allocator
         self.lock = threading.Lock()
-        self.holder: int | None = None  # the thread that is in a call with callbacks
+        self.holder: int | None = None  # the thread that is in a call
         self.stream: Stream = None
         self.garbage: collections.deque[Callable[[], object]] = collections.deque()
         self._is_usable = [True]
@@ -78,10 +90,7 @@ class Context:
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """For a function whose first parameter is the context."""
-        with self.lock:
-            result = function(self.handle, *arguments)
-        self.collect()
-        return result
+        return Resource(self, self.stream).call(self.stream, function, self.handle, *arguments)
 
     def wrapped(self, stream: Stream) -> int:
         """The vw_stream. This and the next two need the lock."""
@@ -113,12 +122,12 @@ class Context:
             self.collect()
 
     def collect(self) -> None:
-        while self.garbage and self.lock.acquire(blocking=False):
-            try:
+        """Destroying twice is harmless, so an interrupted one stays in the queue."""
+        while self.garbage and not self.lock.locked():
+            with self.lock:
                 if self.garbage:
-                    self.garbage.popleft()()
-            finally:
-                self.lock.release()
+                    self.garbage[0]()
+                    self.garbage.popleft()
 
 
 class _Refusal:
@@ -134,20 +143,38 @@ class _Refusal:
         pass
 
 
+_held_for_fork: list[Context] = []
+
+
+def _before_fork() -> None:
+    """Waits for the operations on the CPU, which are short, so that a child can go on with them."""
+    for (device, *_, purpose), context in list(_shared_contexts.items()):
+        if device == "cpu" and not purpose and context.holder != get_ident():
+            context.lock.acquire()
+            _held_for_fork.append(context)
+
+
 def _after_fork() -> None:
-    for context in list(_open_contexts):
-        if context.gpu is not None or not context.lock.acquire(blocking=False):
+    while _held_for_fork:
+        _held_for_fork.pop().lock.release()
+
+
+def _after_fork_in_child() -> None:
+    _after_fork()
+    for context in Context.all_open():
+        if context.gpu is not None or context.lock.locked():
             context._is_usable[0] = False
             context.garbage.clear()
+            context.holder = None
             context.lock = _Refusal()  # type: ignore[assignment]
-        else:
-            context.lock.release()
     for key, context in list(_shared_contexts.items()):
         if not context._is_usable[0]:
             del _shared_contexts[key]
 
 
-os.register_at_fork(after_in_child=_after_fork)
+os.register_at_fork(
+    before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child
+)
 
 
 class Resource:
@@ -167,33 +194,24 @@ class Resource:
 
     def call(self, stream: Stream, function: Callable[..., Any], *arguments: Any) -> Any:
         """Calls with `stream` current, after the work that this object has queued on any other."""
-        context = self.context
+        context, thread = self.context, get_ident()
+        if context.holder == thread:
+            raise Error("a progress callback or a log handler cannot use the device that calls it")
         with context.lock:
-            if stream != self.stream:
-                context.order(stream, self.stream)
-                self._earlier_streams.add(self.stream)
-                self.stream = stream
-            if stream != context.stream:
-                context.switch(stream)
-            result = function(*arguments)
+            try:
+                context.holder = thread
+                if stream != self.stream:
+                    context.order(stream, self.stream)
+                    self._earlier_streams.add(self.stream)
+                    self.stream = stream
+                if stream != context.stream:
+                    context.switch(stream)
+                result = function(*arguments)
+            finally:
+                context.holder = None
         if context.garbage:
             context.collect()
         return result
-
-    def call_reporting(self, function: Callable[..., Any], *arguments: Any) -> None:
-        """For a function that reports progress to the user's code, which might call us again."""
-        context, thread = self.context, threading.get_ident()
-        if context.holder == thread:
-            raise Error("a progress callback cannot start a fit, or use a deformation")
-
-        def hold() -> None:
-            context.holder = thread
-            try:
-                function(*arguments)
-            finally:
-                context.holder = None
-
-        self.call(None, hold)
 
     def release(self, destroy: Callable[[Any], object], handle: Any) -> None:
         """Frees the object, or a part of it, as soon as the context is free."""
@@ -208,5 +226,5 @@ class Resource:
 
         self.context.discard(when_free)
 
-    def free_with(self, owner: object, destroy: Callable[[Any], object]) -> Any:
-        return when_unused(owner, self.release, destroy, self.handle)
+    def free_with(self, owner: object, destroy: Callable[[Any], object]) -> None:
+        when_unused(owner, self.release, destroy, self.handle)

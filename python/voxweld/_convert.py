@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import numbers
 import os
 import types
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _api as api
 from . import _native, errors
+from ._tracing import untraced
 from .errors import ArgumentError
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -61,6 +63,13 @@ def choose(name: str, given: str, choices: Mapping[str, _Value]) -> _Value:
     return choices[given]
 
 
+def integer(name: str, value: Any, bits: int = 32) -> int:
+    """For an argument of a C function, which ctypes would let wrap round."""
+    if not isinstance(value, numbers.Integral) or abs(int(value)) >= 2 ** (bits - 1):
+        raise ArgumentError(f"{name} is {value!r}, which is no integer or is out of range")
+    return int(value)
+
+
 def per_axis(name: str, value: Any, dimension: int) -> tuple[int, ...]:
     """From one integer, or one for each axis in a sequence or an array."""
     values = value.tolist() if hasattr(value, "tolist") else value
@@ -70,6 +79,7 @@ def per_axis(name: str, value: Any, dimension: int) -> tuple[int, ...]:
     return tuple(int(item) for item in values)
 
 
+@untraced
 def to_host(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """Any framework's array, or nested sequences, in NumPy; with no copy if it is on the host."""
     if hasattr(value, "detach"):  # PyTorch

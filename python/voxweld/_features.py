@@ -28,6 +28,8 @@ def parameter(arrays: Framework, value: Array | None, features: Array, dtype: st
     if value is None:
         return None
     is_native = isinstance(value, type(features))
+    if not is_native and getattr(value, "requires_grad", False) and not hasattr(features, "grad"):
+        raise ArgumentError("a parameter that has a gradient needs features in PyTorch")
     value = arrays.adopt(value, None if is_native else arrays.device(features))
     if dtype in HALVES and arrays.dtype(value) != dtype:
         dtype = "float32"

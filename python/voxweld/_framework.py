@@ -64,15 +64,23 @@ class Framework(abc.ABC):
         """What a product with this array is to give, if not its own dtype."""
         return None
 
-    def allows_tf32(self, features: Array) -> bool:
+    def allows_tf32(self) -> bool:
         return False
 
-    def are_ready(self, features: Array, kernel: Array, bias: Array | None) -> bool:
-        """Whether a convolution can take them as they are. A quick check, which may miss some."""
-        return False
+    def convolve_at_once(self, map: Any, features: Array, kernel: Array, bias: Array) -> Array:
+        """A short cut for arrays that need no conversion. None leaves it to the general way."""
+        return None
+
+    def strides(self, array: Array) -> Sequence[int]:
+        """In elements."""
+        return [stride // array.itemsize for stride in array.strides]
 
     def rows(self, array: Array, dtype: str) -> Array:
-        """A matrix whose channels are adjacent."""
+        """A matrix whose columns are adjacent. There may be gaps between its rows."""
+        array = self.convert(array, dtype)
+        strides = self.strides(array)
+        if len(strides) == 2 and strides[1] == 1 and strides[0] >= array.shape[1]:
+            return array
         return self.convert(array, dtype, packed=True)
 
     def apply(
@@ -85,7 +93,7 @@ class Framework(abc.ABC):
     ) -> Array:
         """The operation's result, which has the first input's dtype and device."""
         first = inputs[0]
-        resource = subject.resource_for(self, first) if operation.is_warp else subject.resource
+        resource = subject._resource_for(self, first)
         context = resource.context
         output = self.empty(shape, self.dtype(first), self.device(first))
         described = [None if x is None else self.describe(x, context) for x in (*inputs, output)]

@@ -117,8 +117,8 @@ class Buffer:
             api.vw_tensor_create,
             *(context.handle, names[dtype], len(shape), lengths, None, self.tensor),
         )
-        resource.handle = self.tensor.data
-        resource.free_with(self, lambda memory: api.vw_free(context.handle, memory))
+        resource.handle = [self.tensor.data]
+        resource.free_with(self, lambda held: held and api.vw_free(context.handle, held.pop()))
 
     def download(self) -> Array:
         tensor = self.tensor
@@ -169,6 +169,9 @@ class Jax(Framework):
 
     def convert(self, array: Array, dtype: str, packed: bool = False) -> Array:
         return array.astype(self._available(dtype))
+
+    def rows(self, array: Array, dtype: str) -> Array:
+        return self.convert(array, dtype)  # its arrays are always packed
 
     def _available(self, dtype: str) -> str:
         """64 bits are 32 unless they are switched on."""

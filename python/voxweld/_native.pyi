@@ -14,6 +14,10 @@ def start(
 def check(status: int, /) -> None:
     """Passes on the log's new lines, and raises if a call has failed."""
 
+def call_through_interrupts(function: Callable[[Any], object], argument: object, /) -> None:
+    """For a finalizer, whose exceptions Python drops. After Ctrl-C it calls again, and passes that
+    on to the code that was running."""
+
 def describe(capsule: object, /) -> bytes:
     """The vw_tensor of a DLPack capsule. It is valid for as long as the array lives."""
 

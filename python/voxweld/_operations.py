@@ -43,7 +43,7 @@ def _convolve(
     if bias:
         options = api.vw_conv_options.from_buffer_copy(options)
         options.bias = bias
-    api.vw_sparse_conv(map.handle, x, kernel, options, y)
+    api.vw_sparse_conv(map._handle, x, kernel, options, y)
 
 
 def _convolve_backward(map: Any, _: Resource, settings: Settings, *tensors: Tensor) -> None:
@@ -51,25 +51,25 @@ def _convolve_backward(map: Any, _: Resource, settings: Settings, *tensors: Tens
     wanted = api.vw_conv_gradients()
     wanted.input, wanted.weights, wanted.bias = gradients
     options = _PLAIN_CONVOLUTIONS[settings[0] != 0]
-    api.vw_sparse_conv_backward(map.handle, x, kernel, options, None, dy, wanted)
+    api.vw_sparse_conv_backward(map._handle, x, kernel, options, None, dy, wanted)
 
 
 def _channelwise(map: Any, _: Resource, settings: Settings, *tensors: Tensor) -> None:
-    api.vw_sparse_channelwise(map.handle, *tensors)
+    api.vw_sparse_channelwise(map._handle, *tensors)
 
 
 def _channelwise_backward(map: Any, _: Resource, settings: Settings, *tensors: Tensor) -> None:
     x, kernel, _bias, *gradients = tensors
-    api.vw_sparse_channelwise_backward(map.handle, x, kernel, *gradients)
+    api.vw_sparse_channelwise_backward(map._handle, x, kernel, *gradients)
 
 
 def _pool(map: Any, _: Resource, settings: Settings, x: Tensor, y: Tensor) -> None:
-    api.vw_sparse_pool(map.handle, int(settings[0]), x, y, None)
+    api.vw_sparse_pool(map._handle, int(settings[0]), x, y, None)
 
 
 def _pool_backward(map: Any, _: Resource, settings: Settings, *tensors: Tensor) -> None:
     _x, dy, dx = tensors
-    api.vw_sparse_pool_backward(map.handle, int(settings[0]), dy, None, dx)
+    api.vw_sparse_pool_backward(map._handle, int(settings[0]), dy, None, dx)
 
 
 def _max_pool_backward(
@@ -81,19 +81,19 @@ def _max_pool_backward(
     try:
         api.vw_tensor_create(context, like.dtype, like.rank, like.shape, None, y)
         api.vw_tensor_create(context, api.VW_INT32, like.rank, like.shape, None, winners)
-        api.vw_sparse_pool(map.handle, api.VW_POOL_MAX, x, bytes(y), bytes(winners))
-        api.vw_sparse_pool_backward(map.handle, api.VW_POOL_MAX, dy, bytes(winners), dx)
+        api.vw_sparse_pool(map._handle, api.VW_POOL_MAX, x, bytes(y), bytes(winners))
+        api.vw_sparse_pool_backward(map._handle, api.VW_POOL_MAX, dy, bytes(winners), dx)
     finally:
         api.vw_free(context, y.data)
         api.vw_free(context, winners.data)
 
 
 def _broadcast(map: Any, _: Resource, settings: Settings, *tensors: Tensor) -> None:
-    api.vw_sparse_broadcast(map.handle, int(settings[0]), *tensors)
+    api.vw_sparse_broadcast(map._handle, int(settings[0]), *tensors)
 
 
 def _broadcast_backward(map: Any, _: Resource, settings: Settings, *tensors: Tensor) -> None:
-    api.vw_sparse_broadcast_backward(map.handle, int(settings[0]), *tensors)
+    api.vw_sparse_broadcast_backward(map._handle, int(settings[0]), *tensors)
 
 
 def _norm_options(settings: Settings, weight: Tensor, bias: Tensor) -> api.vw_norm_options:
@@ -104,13 +104,13 @@ def _norm_options(settings: Settings, weight: Tensor, bias: Tensor) -> api.vw_no
 
 def _instance_norm(map: Any, _: Resource, settings: Settings, *tensors: Tensor) -> None:
     x, weight, bias, y = tensors
-    api.vw_sparse_instance_norm(map.handle, x, _norm_options(settings, weight, bias), y)
+    api.vw_sparse_instance_norm(map._handle, x, _norm_options(settings, weight, bias), y)
 
 
 def _instance_norm_backward(map: Any, _: Resource, settings: Settings, *tensors: Tensor) -> None:
     x, weight, bias, *gradients = tensors
     options = _norm_options(settings, weight, bias)
-    api.vw_sparse_instance_norm_backward(map.handle, x, options, *gradients)
+    api.vw_sparse_instance_norm_backward(map._handle, x, options, *gradients)
 
 
 def _dense_call(function: Callable[..., None]) -> Callable[..., None]:
@@ -120,7 +120,7 @@ def _dense_call(function: Callable[..., None]) -> Callable[..., None]:
         source, target = tensors[-2:]
         corner = [int(value) for value in settings[1:]]
         options = api.vw_dense_options(keep_stride=bool(settings[0]), corner=corner)
-        function(sites.handle, source, options, target)
+        function(sites._handle, source, options, target)
 
     return call
 

@@ -11,7 +11,7 @@ from . import _autograd, _native
 from ._context import Allocator, Context, Stream
 from ._convert import to_host
 from ._framework import Array, Framework, Shape
-from ._operations import Operation
+from ._operations import CONVOLVE, Operation
 from ._tracing import Compiler
 from .device import MemoryManagerBackend, Settings
 from .errors import ArgumentError
@@ -20,8 +20,20 @@ _DTYPES = {name: value for name, value in vars(torch).items() if isinstance(valu
 _NAMES = {value: str(value).removeprefix("torch.") for value in _DTYPES.values()}
 _BESIDE_FLOAT32 = {"cpu": (torch.float32,), "cuda": (torch.float32, torch.float16, torch.bfloat16)}
 
+
+def _is_tracing() -> bool:
+    """Each of these sees only what goes through PyTorch's dispatcher."""
+    return bool(
+        torch.compiler.is_compiling()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._is_tracing()
+    )
+
+
 if hasattr(torch.library, "custom_op"):  # from version 2.4; before it, graphs end at our calls
-    Compiler.is_tracing = torch.compiler.is_dynamo_compiling
+    Compiler.is_reading = torch.compiler.is_dynamo_compiling
+    Compiler.is_tracing = _is_tracing
     _autograd.register_operations()
 
 
@@ -54,13 +66,17 @@ else:
         return torch.get_autocast_cpu_dtype() if torch.is_autocast_cpu_enabled() else None
 
 
+def _is_plain(value: Array) -> bool:
+    return type(value) is Parameter and value.dtype is torch.float32 and value.is_contiguous()
+
+
 class Torch(Framework):
     module = torch
 
     def adopt(self, value: object, device: str | None = None) -> Array:
         if isinstance(value, torch.Tensor):
             # DLPack would pass on the memory of a lazily negated view without its sign.
-            return value.resolve_neg() if not Compiler.is_tracing() and value.is_neg() else value
+            return value.resolve_neg() if not Compiler.is_reading() and value.is_neg() else value
         if hasattr(value, "__cuda_array_interface__"):
             return torch.utils.dlpack.from_dlpack(value)
         array = to_host(value)
@@ -81,12 +97,8 @@ class Torch(Framework):
             array = array.to(_DTYPES[dtype])
         return array.contiguous() if packed else array
 
-    def rows(self, array: Array, dtype: str) -> Array:
-        if array.dtype is not _DTYPES[dtype]:
-            array = array.to(_DTYPES[dtype])
-        if array.is_contiguous() or (array.stride(-1) == 1 and array.stride(0) >= array.shape[-1]):
-            return array
-        return array.contiguous()
+    def strides(self, array: Array) -> Sequence[int]:
+        return array.stride()  # type: ignore[no-any-return]
 
     def empty(self, shape: Shape, dtype: str, device: str) -> Array:
         return torch.empty(shape, dtype=_DTYPES[dtype], device=device)
@@ -110,31 +122,28 @@ class Torch(Framework):
         dtype = _autocast_dtype("cuda" if array.is_cuda else "cpu")
         return None if dtype is None or array.dtype is torch.float64 else _NAMES[dtype]
 
-    def allows_tf32(self, features: Array) -> bool:
+    def allows_tf32(self) -> bool:
         """As for PyTorch's own matrix products."""
-        if features.dtype is not torch.float32:
-            return False
         try:
             return torch.get_float32_matmul_precision() != "highest"
         except RuntimeError:  # which it raises once the newer, slower setting has been used
             return bool(torch.backends.cuda.matmul.fp32_precision == "tf32")
 
-    def are_ready(self, features: Array, kernel: Array, bias: Array | None) -> bool:
-        if Compiler.is_tracing():
-            return False
-        dtype, kind = features.dtype, "cuda" if features.is_cuda else "cpu"
-        for value in (kernel,) if bias is None else (kernel, bias):
-            if type(value) is not Parameter or value.dtype is not torch.float32:
-                return False
-            if not value.is_contiguous():
-                return False
-        return bool(
-            dtype in _BESIDE_FLOAT32[kind]
-            and kernel.ndim == 3
-            and features.is_contiguous()
-            and not features.is_neg()
-            and _autocast_dtype(kind) in (None, dtype)
-        )
+    def convolve_at_once(self, map: Any, features: Array, kernel: Array, bias: Array) -> Array:
+        """A network's time on small clouds is the host's, and most of its calls are these."""
+        if Compiler.is_tracing() or not _is_plain(kernel) or not (bias is None or _is_plain(bias)):
+            return None
+        resource, dtype, weights = map._resource, features.dtype, kernel.shape
+        kind = "cpu" if resource.context.gpu is None else "cuda"
+        if dtype not in _BESIDE_FLOAT32[kind] or _autocast_dtype(kind) not in (None, dtype):
+            return None
+        if len(weights) != 3 or not features.is_contiguous() or features.is_neg():
+            return None
+        settings = (dtype is torch.float32 and self.allows_tf32(),)
+        job = (CONVOLVE, map, resource, settings, (map._record.output_rows, weights[2]))
+        if torch.is_grad_enabled():
+            return _autograd.apply_recorded(job, features, kernel, bias)
+        return _autograd.forward(job, (features, kernel, bias))
 
     def apply(
         self,
@@ -146,7 +155,7 @@ class Torch(Framework):
     ) -> Array:
         if Compiler.is_tracing():
             return _autograd.apply_in_graph(operation, subject, settings, shape, inputs)
-        resource = subject.resource_for(self, inputs[0]) if operation.is_warp else subject.resource
+        resource = subject._resource_for(self, inputs[0])
         job = (operation, subject, resource, settings, shape)
         if torch.is_grad_enabled():
             return _autograd.apply_recorded(job, *inputs)

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _api as api
 from ._context import Resource
-from ._convert import PerAxis, c_string, per_axis, text, to_host
+from ._convert import PerAxis, c_string, integer, per_axis, text, to_host
 from ._framework import Array, Framework
 from ._frameworks import framework_of
 from ._tracing import Compiler, untraced
@@ -26,9 +26,7 @@ class SetRecord(NamedTuple):
 
 
 def _ints(values: Sequence[int]) -> "ctypes.Array[ctypes.c_int]":
-    if any(abs(value) >= 2**31 for value in values):
-        raise ArgumentError(f"{list(values)} is out of range")
-    return (ctypes.c_int * len(values))(*values)
+    return (ctypes.c_int * len(values))(*(integer("a stride", value) for value in values))
 
 
 class CoordinateManager:
@@ -38,6 +36,10 @@ class CoordinateManager:
     Its device, and the type of the arrays that it returns, are those of the first array that it is
     given. `threads` and `memory_backend` override the process's defaults.
     """
+
+    # Striding keeps a set's id, so with this a transposed layer returns to the set that its input
+    # came from, and not to the first at that stride.
+    _keeps_to_an_id = True
 
     def __init__(
         self,
@@ -95,10 +97,13 @@ class CoordinateManager:
             dtype = arrays.dtype(array)
             if dtype not in ("int32", "int64", "float32"):
                 dtype = "float64"  # which holds any coordinate, so that none can wrap round
-        array = arrays.convert(array, dtype)
+        converted = arrays.convert(array, dtype)
+        if arrays.dtype(converted) != dtype and array.ndim == 2:  # JAX, without its 64 bits
+            return self._with_array(to_host(array), dtype)
+        array = converted
         return arrays.describe(array, context), array
 
-    def _record(self, handle: int) -> SetRecord:
+    def _set_record(self, handle: int) -> SetRecord:
         if handle not in self._sets:
             info = api.vw_coords_get_info(handle).contents
             stride = tuple(info.tensor_stride[: self.dimension])
@@ -106,21 +111,21 @@ class CoordinateManager:
         return self._sets[handle]
 
     def _set(self, handle: int) -> "CoordinateSet":
-        return CoordinateSet(self, self._record(handle))
+        return CoordinateSet(self, self._set_record(handle))
 
     def _set_of(self, record: SetRecord) -> "CoordinateSet":
         return CoordinateSet(self, record)
 
     def _map_record(self, handle: int) -> MapRecord:
         info = api.vw_map_get_info(handle).contents
-        output = self._record(info.output) if info.output else None
+        output = self._set_record(info.output) if info.output else None
         return MapRecord(handle, info.input_rows, info.output_rows, output)
 
     def _map(self, handle: int, *, is_owned: bool = False) -> Map:
         """One that is owned is freed with the result. Others are kept for later layers."""
         made = Map(self, self._map_record(handle))
         if is_owned:
-            made.own()
+            made._own()
         return made
 
     def _insert_options(self, tensor_stride: PerAxis, id: str) -> api.vw_insert_options:
@@ -208,41 +213,44 @@ class CoordinateManager:
 class CoordinateSet:
     """Where the rows of a sparse tensor lie. It holds each site once, and never changes."""
 
-    __slots__ = ("__weakref__", "manager", "record")
+    __slots__ = ("__weakref__", "_record", "manager")
 
     def __init__(self, manager: CoordinateManager, record: SetRecord) -> None:
         """Sets come from a manager, or from other sets."""
         self.manager = manager
-        self.record = record
+        self._record = record
 
     @property
-    def handle(self) -> int:
-        return self.record.handle
+    def _handle(self) -> int:
+        return self._record.handle
 
     @property
-    def resource(self) -> Resource:
+    def _resource(self) -> Resource:
         assert self.manager._resource
         return self.manager._resource
 
+    def _resource_for(self, arrays: Framework, array: Array) -> Resource:
+        return self._resource
+
     @property
     def tensor_stride(self) -> tuple[int, ...]:
-        return self.record.tensor_stride
+        return self._record.tensor_stride
 
     @property
     def id(self) -> str:
-        return self.record.id
+        return self._record.id
 
     def __len__(self) -> int:
-        return self.record.rows
+        return self._record.rows
 
     def __bool__(self) -> bool:
         return True
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, CoordinateSet) and self.record is other.record
+        return isinstance(other, CoordinateSet) and self._record is other._record
 
     def __hash__(self) -> int:
-        return self.record.handle
+        return self._record.handle
 
     def __repr__(self) -> str:
         return (
@@ -252,21 +260,21 @@ class CoordinateSet:
     @untraced
     def coordinates(self) -> Array:
         """A copy: int32 [rows, 1 + D], with the batch index first."""
-        tensor = api.vw_coords_get_info(self.handle).contents.coordinates
-        return self.manager._arrays.copy(self.resource, tensor)
+        tensor = api.vw_coords_get_info(self._handle).contents.coordinates
+        return self.manager._arrays.copy(self._resource, tensor)
 
     @untraced
     def bounds(self) -> tuple[list[int], list[int]]:
         """The least and the greatest of each of the 1 + D columns; if it is empty, 0 and -1."""
         least, greatest = (_ints([0] * (1 + self.manager.dimension)) for _ in range(2))
-        self.manager._call(api.vw_coords_get_bounds, self.handle, least, greatest)
+        self.manager._call(api.vw_coords_get_bounds, self._handle, least, greatest)
         return list(least), list(greatest)
 
     @untraced
     def batch_rows(self) -> dict[int, Array]:
         """The rows of each of the manager's batch items, ascending, by batch index."""
         batches = ctypes.POINTER(api.vw_batches)()
-        self.manager._call(api.vw_coords_get_batches, self.handle, batches)
+        self.manager._call(api.vw_coords_get_batches, self._handle, batches)
         found = batches.contents
         indices, sizes = found.indices[: found.count], found.sizes[: found.count]
         members = self.manager._arrays.convert(self.global_map().groups()[1], "int64")
@@ -279,9 +287,12 @@ class CoordinateSet:
     def lookup(self, points: Array) -> Array:
         """The row of each point's voxel, or -1."""
         described, points = self.manager._with_array(points)
-        return self.manager._arrays.fill(
-            self.resource, points.shape[:1], "int64", api.vw_coords_lookup, self.handle, described
+        rows = self.manager._arrays.fill(
+            self._resource, points.shape[:1], "int64", api.vw_coords_lookup, self._handle, described
         )
+        if framework_of(points).device(points) != self._resource.context.device:
+            self._resource.context.call(api.vw_context_wait)  # or pinned points might be reused
+        return rows
 
     @untraced
     def strided(self, stride: PerAxis, id: str | None = None) -> "CoordinateSet":
@@ -289,13 +300,13 @@ class CoordinateSet:
         manager = self.manager
         strides = _ints(per_axis("stride", stride, manager.dimension))
         name = None if id is None else c_string(id)
-        return manager._set(*manager._make(api.vw_coords_stride, self.handle, strides, name))
+        return manager._set(*manager._make(api.vw_coords_stride, self._handle, strides, name))
 
     @untraced
     def union(self, *others: "CoordinateSet") -> "CoordinateSet":
         """A new set: these rows, then those that each of the others adds."""
         sets = (self, *others)
-        handles = (ctypes.c_void_p * len(sets))(*(each.handle for each in sets))
+        handles = (ctypes.c_void_p * len(sets))(*(each._handle for each in sets))
         return self.manager._set(*self.manager._make(api.vw_coords_union, handles, len(sets)))
 
     @untraced
@@ -303,13 +314,13 @@ class CoordinateSet:
         """The map to a new set of the rows at which `keep` is not zero."""
         manager = self.manager
         described, _alive = manager._with_array(framework_of(keep).adopt(keep) != 0, "uint8")
-        _, map = manager._make(api.vw_coords_prune, self.handle, described, count=2)
+        _, map = manager._make(api.vw_coords_prune, self._handle, described, count=2)
         return manager._map(map, is_owned=True)
 
     def window_map(self, window: Window, output: "CoordinateSet | None" = None) -> Map:
         """The map of a layer. Unless its output set is given, the window decides it."""
-        if output is None and not Compiler.is_tracing():
-            record = self.manager._windows.get((self.record.handle, window.key))
+        if output is None and not Compiler.is_reading() and type(window) is Window:
+            record = self.manager._windows.get((self._record.handle, window._key))
             if record is not None:
                 return Map(self.manager, record)
         return self._make_window_map(window, output)
@@ -317,18 +328,25 @@ class CoordinateSet:
     @untraced
     def _make_window_map(self, window: Window, output: "CoordinateSet | None") -> Map:
         manager = self.manager
+        if not isinstance(window, Window) or not isinstance(output, CoordinateSet | None):
+            raise ArgumentError("the window must be a Window, and any output a CoordinateSet")
+        is_lasting = output is None and not window.expand
         options = options_for(window, manager.dimension)
+        if is_lasting and window.transposed and manager._keeps_to_an_id:
+            steps = zip(self.tensor_stride, options.stride, strict=False)
+            finer = [t // s if s > 0 and t % s == 0 else -1 for t, s in steps]
+            output = manager.find(finer, self.id)
         if output is not None:
-            options = api.vw_window_options.from_buffer_copy(options).set(output=output.handle)
-        made = manager._map(*manager._make(api.vw_map_window, self.handle, options))
-        if output is None and not window.expand:
-            manager._windows[self.handle, window.key] = made.record
+            options = api.vw_window_options.from_buffer_copy(options).set(output=output._handle)
+        made = manager._map(*manager._make(api.vw_map_window, self._handle, options))
+        if is_lasting:
+            manager._windows[self._handle, window._key] = made._record
         return made
 
     @untraced
     def _map_to(self, function: Callable[..., Any], output: "CoordinateSet | None") -> Map:
         manager = self.manager
-        return manager._map(*manager._make(function, self.handle, output and output.handle))
+        return manager._map(*manager._make(function, self._handle, output and output._handle))
 
     def same_map(self, output: "CoordinateSet") -> Map:
         """From each row to the row of `output` with the same coordinate."""
@@ -346,12 +364,12 @@ class CoordinateSet:
     def point_map(self, points: Array) -> Map:
         """From points, [N, 1 + D], to the rows in whose cells they lie."""
         described, _alive = self.manager._with_array(points)
-        (map,) = self.manager._make(api.vw_map_points, described, self.handle)
+        (map,) = self.manager._make(api.vw_map_points, described, self._handle)
         return self.manager._map(map, is_owned=True)
 
     @untraced
     def interpolation_map(self, points: Array) -> Map:
         """To points, [N, 1 + D]. Summing over it interpolates, with zero for a missing corner."""
         described, _alive = self.manager._with_array(points)
-        (map,) = self.manager._make(api.vw_map_interpolation, self.handle, described)
+        (map,) = self.manager._make(api.vw_map_interpolation, self._handle, described)
         return self.manager._map(map, is_owned=True)

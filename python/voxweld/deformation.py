@@ -71,7 +71,7 @@ class Deformation:
     @staticmethod
     def _made_by(context: Context, function: Callable[..., None], *arguments: Any) -> "Deformation":
         made = Deformation(context)
-        made._resource.call_reporting(function, context.handle, *arguments, made._resource.handle)
+        made._resource.call(None, function, context.handle, *arguments, made._resource.handle)
         return made
 
     @staticmethod
@@ -110,9 +110,7 @@ class Deformation:
 
     def write(self, path: Path) -> None:
         """As a .vwarp file, which `voxweld warp` applies too."""
-        self._resource.call_reporting(
-            api.vw_deformation_write, c_string(path), self._resource.handle
-        )
+        self._resource.call(None, api.vw_deformation_write, c_string(path), self._resource.handle)
 
     def __reduce__(self) -> Any:
         """As the bytes of its file."""
@@ -127,6 +125,9 @@ class Deformation:
             file.write(content)
             file.flush()
             return Deformation.read(file.name)
+
+    def __repr__(self) -> str:
+        return f"Deformation({self.dimension}D)"
 
     @property
     def _info(self) -> Any:
@@ -149,7 +150,7 @@ class Deformation:
 
     def _apply(self, function: Callable[..., None], *arguments: Any, **options: Any) -> None:
         settings = api.vw_deform_options(**options)
-        self._resource.call_reporting(function, self._resource.handle, settings, *arguments)
+        self._resource.call(None, function, self._resource.handle, settings, *arguments)
 
     def move_points(self, points: ArrayLike, *, inverse: bool = False) -> Doubles:
         """[N, n] in the fixed frame, to the moving one."""
@@ -173,7 +174,7 @@ class Deformation:
         inverse: bool = False,
         nearest: bool = False,
         extend: bool = False,
-        progress: Progress = no_progress,
+        progress: Progress = None,
     ) -> NDArray[Any]:
         """An image or a volume of the moving frame, on the fixed grid and in its own dtype.
 
@@ -189,7 +190,7 @@ class Deformation:
                 nearest=nearest,
                 extend=extend,
                 progress=_native.PROGRESS,
-                user=id(progress),
+                user=id(progress or no_progress),
             )
             result = host_view(made.contents.samples).T.astype(raster.dtype, order="C")
         finally:

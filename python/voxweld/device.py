@@ -3,6 +3,7 @@
 import ctypes
 import dataclasses
 import enum
+import re
 
 from . import _api as api
 from ._context import Context
@@ -115,12 +116,15 @@ class MemoryStats:
 
 def _contexts_on(device: object) -> list[Context]:
     name = {"cuda": "cuda:0"}.get(str(device), name_of(device))
+    if name is not None and not re.fullmatch(r"cpu|cuda:\d+", name):
+        raise ArgumentError(f"the device is {name!r}; it must be cpu or cuda[:N]")
     return [context for context in Context.all_open() if name in (None, context.device)]
 
 
 def memory_stats(device: object = None) -> MemoryStats:
     """What Voxweld holds on a device, or on all of them."""
-    stats = [context.call(api.vw_memory_get_stats).contents for context in _contexts_on(device)]
+    contexts = _contexts_on(device)  # whose allocators have locks of their own
+    stats = [api.vw_memory_get_stats(context.handle).contents for context in contexts]
     return MemoryStats(sum(each.in_use for each in stats), sum(each.cached for each in stats))
 
 

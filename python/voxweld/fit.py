@@ -41,7 +41,9 @@ class FitOptions:
 def _options(shared: FitOptions | None, progress: Progress, **more: Any) -> api.vw_fit_options:
     fields = dataclasses.asdict(shared or FitOptions())
     fields["method"] = choose("method", fields["method"], _METHODS)
-    return api.vw_fit_options(progress=_native.PROGRESS, user=id(progress), **fields, **more)
+    return api.vw_fit_options(
+        progress=_native.PROGRESS, user=id(progress or no_progress), **fields, **more
+    )
 
 
 def register(
@@ -54,7 +56,7 @@ def register(
     flow: bool = True,
     dimension: int | None = None,
     device: object = None,
-    progress: Progress = no_progress,
+    progress: Progress = None,
 ) -> Deformation:
     """Finds the deformation that takes each place in one image or volume to the same in another.
 
@@ -79,7 +81,7 @@ def register_points(
     affine: bool = True,
     flow: bool = True,
     device: object = None,
-    progress: Progress = no_progress,
+    progress: Progress = None,
 ) -> Deformation:
     """The same from pairs of landmarks, [N, n]. In one dimension it is monotone regression.
 
@@ -126,12 +128,15 @@ class Alignment:
         self._context, self._classes, self._fit = context, classes, fit
         self._made = ctypes.POINTER(api.vw_alignment)()
         when_unused(self, api.vw_alignment_destroy, self._made)
-        Resource(context).call_reporting(make, self._made)
+        Resource(context).call(None, make, self._made)
         made = self._made.contents
         self.labels, self.aligned = self._read(made.aligned)
         self.averages = dict(zip(*self._read(made.averages), strict=True))
         self.paths = self._read(made.paths)[1]
         self.distance_before, self.distance_after = made.distance_before, made.distance_after
+
+    def __repr__(self) -> str:
+        return f"Alignment({len(self.labels)} series, {len(self.averages)} averages)"
 
     def _read(self, found: Any) -> tuple[list[Hashable], list[Doubles]]:
         entries = found.contents.series[: found.contents.count]
@@ -139,9 +144,7 @@ class Alignment:
         labels = [self._classes[int(entry.label or 0)] for entry in entries]
         return labels, [view(x.values, (x.length, *channels), None).copy() for x in entries]
 
-    def classify(
-        self, series: Iterable[ArrayLike], progress: Progress = no_progress
-    ) -> "Alignment":
+    def classify(self, series: Iterable[ArrayLike], progress: Progress = None) -> "Alignment":
         """Aligns other series, each to the nearest of these averages, whose label it gets."""
         given, context = _series_set(series, None), self._context
         settings = _options(progress=progress, **self._fit)
@@ -159,7 +162,7 @@ def align(
     *,
     standardize: bool = False,
     device: object = None,
-    progress: Progress = no_progress,
+    progress: Progress = None,
 ) -> Alignment:
     """Aligns the series that share a label to one another, and averages them.
 

@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike
 
 from . import _api as api
 from ._context import Context, Resource
-from ._convert import Doubles, Path, doubles, logger, to_host
+from ._convert import Doubles, Path, doubles, integer, logger, to_host
 from ._framework import Array, Framework, computing_dtype
 from ._frameworks import NUMPY, Buffer, framework_of
 from .device import default_threads, name_of
 from .errors import ArgumentError
 from .geometry import Camera, Trajectory, camera_to_c, pose_from_c, pose_to_c
 from .mesh import Mesh, mesh_made_by
-from .recording import Frame, Progress, Recording, no_progress
+from .recording import Frame, Progress, Recording
 
 _MISSING_DEPTH = 65535
 
@@ -48,9 +48,9 @@ def _depth_image(arrays: Framework, depth: Array) -> Array:
     dtype = arrays.dtype(depth)
     depth = depth[..., 0] if depth.ndim == 3 and depth.shape[2] == 1 else depth
     if dtype == "uint16":
-        return arrays.convert(depth, dtype, packed=True)
+        return arrays.rows(depth, dtype)
     computing_dtype("depth", dtype)
-    depth = arrays.convert(depth, "float32", packed=True)
+    depth = arrays.rows(depth, "float32")
     return depth * (depth != _MISSING_DEPTH) if "int" in dtype else depth
 
 
@@ -81,6 +81,9 @@ class Volume:
         self._handle = api.vw_fusion_volume(resource.handle)
         self._info = api.vw_volume_get_info(self._handle).contents
 
+    def __reduce__(self) -> Any:
+        raise TypeError("a volume cannot be pickled or copied")
+
     @property
     def voxel_size(self) -> float:
         return float(self._info.voxel_size)
@@ -96,7 +99,7 @@ class Volume:
 
     def mesh(self, min_weight: int = 0) -> Mesh:
         """Of the voxels seen in at least `min_weight` frames; zero picks three."""
-        call = self._resource.call
+        call, min_weight = self._resource.call, integer("min_weight", min_weight)
         return mesh_made_by(
             lambda made: call(None, api.vw_volume_mesh, self._handle, min_weight, made)
         )
@@ -185,6 +188,9 @@ class Fusion:
         self._options = options
         self._state = api.vw_fusion_get_state(self.volume._resource.handle).contents
         self._like: tuple[Framework, str] = (NUMPY, "cpu")
+
+    def __repr__(self) -> str:
+        return f"Fusion(on {self.device}, {self.frames} frames, {self.frames_lost} lost)"
 
     @property
     def pose(self) -> Doubles:
@@ -287,7 +293,7 @@ def fuse(
     frames: Frames | Path,
     *,
     use_poses: bool = False,
-    progress: Progress = no_progress,
+    progress: Progress = None,
     **options: Any,
 ) -> Scan:
     """Fuses a whole sequence, or the recording in a folder, with the options of Fusion.
@@ -305,7 +311,8 @@ def fuse(
             path.append((frame.time, fusion.pose))
             if frame.pose is not None:
                 reference.append((frame.time, frame.pose))
-        progress(done, len(frames))
+        if progress:
+            progress(done, len(frames))
     if not fusion.volume.blocks:
         cause = (
             "no depth is in range; check depth_scale" if fusion.frames else "no frame has a pose"

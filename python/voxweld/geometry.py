@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _api as api
-from ._convert import Doubles, Path, c_string, doubles, pointer, to_host
+from ._convert import Doubles, Path, c_string, doubles, integer, pointer, to_host
 from .errors import ArgumentError
 
 
@@ -35,10 +35,14 @@ class Camera:
 
     def resized(self, width: int, height: int) -> "Camera":
         """The same field of view on an image of another size."""
+        if min(integer("width", width), integer("height", height)) < 1:
+            raise ArgumentError(f"an image cannot be {width} x {height}")
         return camera_from_c(api.vw_camera_resize(camera_to_c(self), width, height))
 
 
 def camera_to_c(camera: Camera) -> api.vw_camera:
+    if not isinstance(camera, Camera):
+        raise ArgumentError(f"{camera!r} is no voxweld.Camera")
     return api.vw_camera().set(**dataclasses.asdict(camera))
 
 
@@ -71,6 +75,9 @@ class Trajectory:
 
     def __len__(self) -> int:
         return len(self.times)
+
+    def __repr__(self) -> str:
+        return f"Trajectory({len(self)} poses)"
 
     @staticmethod
     def read(path: Path) -> "Trajectory":

@@ -4,12 +4,14 @@ import ctypes
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from . import _api as api
 from . import _operations as operations
 from ._context import Resource, when_unused
-from ._convert import choose
+from ._convert import choose, integer
 from ._features import finish, parameter, prepare
-from ._framework import HALVES, REALS, Array
+from ._framework import HALVES, REALS, Array, Framework
 from ._frameworks import framework_of
 from ._tracing import untraced
 from .errors import ArgumentError
@@ -42,32 +44,38 @@ class Map:
     for PyTorch's tensors, gradients.
     """
 
-    __slots__ = ("__weakref__", "handle", "manager", "record", "resource")
+    __slots__ = ("__weakref__", "_handle", "_record", "_resource", "manager")
 
     def __init__(self, manager: "CoordinateManager", record: MapRecord) -> None:
         """Maps come from a manager, or from a set."""
         self.manager = manager
-        self.record = record
-        self.handle = record.handle
-        self.resource: Resource = manager._resource  # type: ignore[assignment]
+        self._record = record
+        self._handle = record.handle
+        self._resource: Resource = manager._resource  # type: ignore[assignment]
 
-    def own(self) -> None:
+    def __copy__(self) -> "Map":
+        return self  # a second one could outlive the C map
+
+    def _resource_for(self, arrays: Framework, array: Array) -> Resource:
+        return self._resource
+
+    def _own(self) -> None:
         """Takes over one of the C map's references."""
-        when_unused(self, _release, self.manager, ctypes.c_void_p(self.handle))
+        when_unused(self, _release, self.manager, ctypes.c_void_p(self._handle))
 
     @property
     def input_rows(self) -> int:
-        return self.record.input_rows
+        return self._record.input_rows
 
     @property
     def output_rows(self) -> int:
-        return self.record.output_rows
+        return self._record.output_rows
 
     @property
     def output(self) -> "CoordinateSet":
-        if self.record.output is None:
+        if self._record.output is None:
             raise ArgumentError("the map leads to points, and not to a set")
-        return self.manager._set_of(self.record.output)
+        return self.manager._set_of(self._record.output)
 
     def __repr__(self) -> str:
         return f"Map({self.input_rows} rows to {self.output_rows})"
@@ -75,14 +83,14 @@ class Map:
     @untraced
     def transpose(self) -> "Map":
         """The same links, from output to input."""
-        self.manager._call(api.vw_map_retain, self.handle)
-        return self.manager._map(api.vw_map_transpose(self.handle), is_owned=True)
+        self.manager._call(api.vw_map_retain, self._handle)
+        return self.manager._map(api.vw_map_transpose(self._handle), is_owned=True)
 
     @untraced
     def _copies(self, function: Callable[..., None], count: int) -> list[Array]:
         tensors = [api.vw_tensor() for _ in range(count)]
-        self.manager._call(function, self.handle, *tensors)
-        return [self.manager._arrays.copy(self.resource, tensor) for tensor in tensors]
+        self.manager._call(function, self._handle, *tensors)
+        return [self.manager._arrays.copy(self._resource, tensor) for tensor in tensors]
 
     def table(self) -> Array:
         """int32 [output rows, slots]: the input row at each offset or corner, or -1."""
@@ -102,21 +110,20 @@ class Map:
         """The first input row of each output row, or -1."""
         shape = (self.output_rows,)
         return self.manager._arrays.fill(
-            self.resource, shape, "int64", api.vw_map_first_rows, self.handle
+            self._resource, shape, "int64", api.vw_map_first_rows, self._handle
         )
 
     def convolve(self, features: Array, kernel: Array, bias: Array | None = None) -> Array:
         """`kernel` is [offsets, input channels, output channels]."""
-        arrays, dtype, result = framework_of(features), "", ""
-        if not arrays.are_ready(features, kernel, bias):
-            arrays, features, dtype, result = prepare(features, is_product=True)
-            kernel, bias = (parameter(arrays, value, features, dtype) for value in (kernel, bias))
-            if kernel is None or kernel.ndim < 2:
-                raise ArgumentError("the kernel must be [offsets, input channels, output channels]")
-        settings, shape = (
-            (arrays.allows_tf32(features),),
-            (self.record.output_rows, kernel.shape[-1]),
-        )
+        output = framework_of(features).convolve_at_once(self, features, kernel, bias)
+        if output is not None:
+            return output
+        arrays, features, dtype, result = prepare(features, is_product=True)
+        kernel, bias = (parameter(arrays, value, features, dtype) for value in (kernel, bias))
+        if kernel is None or kernel.ndim < 2:
+            raise ArgumentError("the kernel must be [offsets, input channels, output channels]")
+        settings = (dtype == "float32" and arrays.allows_tf32(),)
+        shape = (self.output_rows, kernel.shape[-1])
         output = arrays.apply(operations.CONVOLVE, self, settings, shape, features, kernel, bias)
         return finish(arrays, output, dtype, result)
 
@@ -153,7 +160,8 @@ class Map:
         if len(values) != self.input_rows:
             raise ArgumentError(f"there are {len(values)} rows; there must be {self.input_rows}")
         arrays = framework_of(values)
-        padded = arrays.module.concatenate([values, arrays.module.zeros_like(values[:1])])
+        zeros = arrays.adopt(np.zeros((1, *values.shape[1:]), bool), arrays.device(values))
+        padded = arrays.module.concatenate([values, arrays.convert(zeros, arrays.dtype(values))])
         return padded[arrays.adopt(self.first_rows(), arrays.device(values))]
 
     @untraced
@@ -164,12 +172,13 @@ class Map:
         whole = arrays.convert(labels, "int32" if arrays.dtype(labels) == "int32" else "int64")
         if arrays.dtype(labels) in REALS + HALVES and bool((whole != labels).any()):
             raise ArgumentError("labels must be whole numbers")
-        described = arrays.describe(whole, self.resource.context)
+        ignored = integer("ignore_label", ignore_label, bits=64)
+        described = arrays.describe(whole, self._resource.context)
         return arrays.fill(
-            self.resource,
+            self._resource,
             (self.output_rows,),
             arrays.dtype(whole),
-            *(api.vw_sparse_pool_labels, self.handle, described, ignore_label),
+            *(api.vw_sparse_pool_labels, self._handle, described, ignored),
         )
 
     def broadcast(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _api as api
 from ._context import when_unused
-from ._convert import Path, c_string, doubles, pointer, to_host, view
+from ._convert import Path, c_string, doubles, integer, pointer, to_host, view
 from .errors import ArgumentError
 from .geometry import Trajectory, trajectory_to_c
 
@@ -38,8 +38,11 @@ class Mesh:
         self, path: Path, cameras: Trajectory | None = None, width: int = 1280, height: int = 960
     ) -> None:
         """Draws it, with a camera's path, into a PNG. It needs normals."""
+        if self.normals is None:
+            raise ArgumentError("a preview needs a mesh with normals")
+        size = integer("width", width), integer("height", height)
         path_taken = None if cameras is None else trajectory_to_c(cameras)
-        api.vw_preview_write(c_string(path), mesh_to_c(self), path_taken, width, height)
+        api.vw_preview_write(c_string(path), mesh_to_c(self), path_taken, *size)
 
 
 class _Owner:

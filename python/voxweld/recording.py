@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import dataclasses
+import operator
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +20,7 @@ from .device import Settings
 from .geometry import Camera, camera_from_c, pose_from_c
 
 #: Called with the work done and the total. An exception that it raises stops the work.
-Progress: TypeAlias = Callable[[int, int], object]
+Progress: TypeAlias = Callable[[int, int], object] | None
 
 
 def no_progress(done: int, total: int) -> None:
@@ -140,7 +141,7 @@ class Simulation:
             "seed": seed,
         }
         self._handle = ctypes.c_void_p()
-        self._lock = threading.RLock()
+        self._locks: dict[int, Any] = {}
         when_unused(self, api.vw_simulation_destroy, self._handle)
         options = api.vw_simulation_options(threads=Settings.threads, **self._arguments)
         api.vw_simulation_create(options, self._handle)
@@ -148,6 +149,11 @@ class Simulation:
         self.camera: Camera = camera_from_c(self._info.camera)
         self.color_camera: Camera | None = self.camera
         self.depth_scale: float = self._info.depth_scale
+
+    @property
+    def _lock(self) -> Any:
+        """One for each process, since a forked child may find its parent's taken."""
+        return self._locks.setdefault(os.getpid(), threading.RLock())
 
     def __getstate__(self) -> dict[str, Any]:
         return self._arguments
@@ -159,7 +165,7 @@ class Simulation:
         return int(self._info.frames)
 
     def __getitem__(self, index: int) -> Frame:
-        number = range(len(self))[index]
+        number = range(len(self))[operator.index(index)]
         depth = np.empty((self.camera.height, self.camera.width), np.uint16)
         color, pose = np.empty((*depth.shape, 3), np.uint8), api.vw_pose()
         with self._lock:
@@ -175,7 +181,9 @@ class Simulation:
         rows = doubles("points", points, -1, 3)
         return np.array([api.vw_simulation_distance(self._handle, pointer(row)) for row in rows])
 
-    def write(self, folder: Path, progress: Progress = no_progress) -> None:
+    def write(self, folder: Path, progress: Progress = None) -> None:
         """As a recording in TUM's layout."""
         with self._lock:
-            api.vw_simulation_write(self._handle, c_string(folder), _native.PROGRESS, id(progress))
+            api.vw_simulation_write(
+                self._handle, c_string(folder), _native.PROGRESS, id(progress or no_progress)
+            )

@@ -1,19 +1,20 @@
 """Sparse tensors. docs/python.md is the guide, and docs/sparse.md has the conventions."""
 
 import copy
+import dataclasses
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
 from . import _operations as operations
-from ._convert import PerAxis, per_axis
+from ._convert import PerAxis, choose, per_axis
 from ._features import finish, prepare
-from ._framework import Array, computing_dtype
+from ._framework import HALVES, REALS, Array, computing_dtype
 from ._frameworks import framework_of
 from ._tracing import untraced
 from .coordinates import CoordinateManager, CoordinateSet
 from .errors import ArgumentError
-from .maps import Map, PoolMode
+from .maps import POOL_MODES, Map, PoolMode
 from .window import Window
 
 Self = TypeVar("Self", bound="SparseTensor")
@@ -61,8 +62,10 @@ class SparseTensor:
         manager = manager or CoordinateManager(coordinates.shape[1] - 1)
         manager._start(features)
         insertion = manager.insert(coordinates, voxel_size=voxel_size, tensor_stride=tensor_stride)
-        is_distinct = insertion.output_rows == insertion.input_rows
-        self.features = features if is_distinct else insertion.pool(features, reduce)
+        choose("reduce", reduce, POOL_MODES)
+        keeps_dtype = reduce == "first" or arrays.dtype(features) in REALS + HALVES
+        is_unchanged = keeps_dtype and insertion.output_rows == insertion.input_rows
+        self.features = features if is_unchanged else insertion.pool(features, reduce)
         self.sites = insertion.output
         self.insertion = insertion
 
@@ -132,18 +135,36 @@ class SparseTensor:
             f"tensor_stride={self.tensor_stride})"
         )
 
+    def _voxels(self) -> Array:
+        """Inserting them gives the same sites, and the same insertion."""
+        coordinates = self.sites.coordinates()
+        if self.insertion is None:
+            return coordinates
+        return coordinates[self.insertion.transpose().first_rows()]
+
     def __reduce__(self) -> Any:
         """What is unpickled has a manager of its own."""
-        state = (self.features, self.sites.coordinates(), self.sites.tensor_stride)
-        return type(self)._unpickle, state
+        return type(self)._unpickle, (self.features, self._voxels(), self.sites.tensor_stride)
 
     @classmethod
-    def _unpickle(cls: type[Self], features: Array, coordinates: Array, stride: Any) -> Self:
+    def _unpickle(cls: type[Self], features: Array, voxels: Array, stride: Any) -> Self:
         manager = cls._new_manager(len(stride))
+        manager._start(features)
+        insertion = manager.insert(voxels, tensor_stride=stride if any(stride) else 1)
         if not any(stride):
-            manager.insert(coordinates)
             return cls.at(manager.origin_set(), features)
-        return cls.at(manager.insert(coordinates, tensor_stride=stride).output, features)
+        made = cls.at(insertion.output, features)
+        made.insertion = insertion
+        return made
+
+    def to(self: Self, *arguments: Any, **keywords: Any) -> Self:
+        """As for PyTorch's features. On another device it has a manager of its own."""
+        features = self.features.to(*arguments, **keywords)
+        if features.device != self.features.device:
+            return self._unpickle(features, self._voxels().cpu(), self.sites.tensor_stride)
+        made = self.replace(features)
+        made.insertion = self.insertion
+        return made
 
     @staticmethod
     def _new_manager(dimension: int) -> CoordinateManager:
@@ -170,7 +191,7 @@ class SparseTensor:
         """`kernel` is [offsets, input channels, output channels]. `onto` is the output's set."""
         sites = self.sites
         map = sites.window_map(window, onto)
-        output = sites if map.record.output is sites.record else map.output
+        output = sites if map._record.output is sites._record else map.output
         return self.at(output, map.convolve(self.features, kernel, bias))
 
     def convolve_channelwise(
@@ -186,6 +207,8 @@ class SparseTensor:
 
     def pool(self: Self, mode: PoolMode, window: Window, onto: CoordinateSet | None = None) -> Self:
         """Combines the rows that are there in each window."""
+        if isinstance(window, Window) and not window.pooling:
+            window = dataclasses.replace(window, pooling=True)
         map = self.sites.window_map(window, onto)
         return self.at(map.output, map.pool(self.features, mode))
 
@@ -214,7 +237,10 @@ class SparseTensor:
         return self.at(map.output, map.pool(self.features, "first"))
 
     def sample(self, points: Array) -> Array:
-        """Interpolates the features at points, [N, 1 + D]. A missing site counts as zero."""
+        """Interpolates the features at points, [N, 1 + D], in voxels.
+
+        A missing site counts as zero. There is no gradient to the points.
+        """
         return self.sites.interpolation_map(points).pool(self.features)
 
     def at_points(self, source: "SparseTensor") -> Array:
@@ -264,13 +290,13 @@ class SparseTensor:
     def _check_same_sites(self, other: "SparseTensor") -> None:
         if self.sites.manager is not other.sites.manager:
             raise ArgumentError("the tensors have different coordinate managers; they need one")
-        if self.sites.record is not other.sites.record:
+        if self.sites._record is not other.sites._record:
             raise ArgumentError(f"the tensors have different sites: {self.sites}, {other.sites}")
 
     def _combine(self: Self, other: Any, function: Callable[[Array, Array], Array]) -> Self:
         if not isinstance(other, SparseTensor):
             return self.replace(function(self.features, other))
-        if self.sites.record is other.sites.record:
+        if self.sites._record is other.sites._record:
             return self.replace(function(self.features, other.features))
         sites = self.sites.union(other.sites)
         return self.at(sites, function(self._spread(sites), other._spread(sites)))
@@ -287,6 +313,9 @@ class SparseTensor:
 
     def __truediv__(self: Self, other: Any) -> Self:
         return self._combine(other, operator.truediv)
+
+    def __rsub__(self: Self, other: Any) -> Self:
+        return self.replace(other - self.features)
 
     def __neg__(self: Self) -> Self:
         return self.replace(-self.features)

@@ -75,6 +75,9 @@ class Warp:
     def __len__(self) -> int:
         return len(self.theta)
 
+    def __bool__(self) -> bool:
+        return True  # torch.compile asks this of a callable before it has a length
+
     def __repr__(self) -> str:
         return f"Warp({len(self)} of {self.space}, time={self.time:g})"
 

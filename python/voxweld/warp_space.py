@@ -45,6 +45,7 @@ class WarpSpace:
     float64.
     """
 
+    @_tracing.untraced
     def __init__(
         self,
         boxes: Sequence[int],
@@ -110,7 +111,7 @@ class WarpSpace:
         self._info = api.vw_warp_space_get_info(self._host.handle).contents
         self.parameters: int = self._info.parameters  #: the length of a theta
         self.cells: int = self._info.cells
-        self.serial = _tracing.register(self)
+        self._serial = _tracing.register(self)
 
     def _give_basis(self, basis: ArrayLike, tessellation: str) -> Doubles:
         n = self.dimension
@@ -122,7 +123,7 @@ class WarpSpace:
         )
         return matrix
 
-    def resource_for(self, arrays: Framework, array: Array) -> Resource:
+    def _resource_for(self, arrays: Framework, array: Array) -> Resource:
         return self._resource_in(arrays.context(arrays.device(array)))
 
     def _resource_in(self, context: Context) -> Resource:
@@ -172,6 +173,7 @@ class WarpSpace:
         }
         return choose("a form", form, shapes)
 
+    @_tracing.untraced
     def convert(self, fields: ArrayLike, source: FieldForm, target: FieldForm) -> Doubles:
         """Converts a batch of fields, by least squares where it cannot be exact.
 
@@ -188,11 +190,13 @@ class WarpSpace:
         )
         return result
 
+    @_tracing.untraced
     def basis_matrix(self) -> Doubles:
         """[matrix values, parameters], as libcpab and difw keep it."""
         matrices = self.convert(np.eye(self.parameters), "theta", "matrices")
         return np.ascontiguousarray(matrices.reshape(self.parameters, self._info.matrix_values).T)
 
+    @_tracing.untraced
     def refine(self, theta: ArrayLike, fine: "WarpSpace") -> Doubles:
         """Carries [B, parameters] to another space; exactly, if that has twice the boxes."""
         given = doubles("theta", theta, -1, self.parameters)
@@ -203,6 +207,7 @@ class WarpSpace:
         )
         return result
 
+    @_tracing.untraced
     def prior(
         self,
         length_scale: float = 0.1,
@@ -222,6 +227,7 @@ class WarpSpace:
         self._host.call(None, api.vw_warp_space_prior, self._host.handle, options, pointer(result))
         return result
 
+    @_tracing.untraced
     def sample(
         self,
         count: int,
@@ -248,7 +254,7 @@ class WarpSpace:
         arrays = framework_of(points)
         points = arrays.adopt(points)
         points = arrays.convert(points, computing_dtype("points", arrays.dtype(points)))
-        space = self.resource_for(arrays, points)
+        space = self._resource_for(arrays, points)
         described = arrays.describe(points, space.context)
         shape = tuple(points.shape[:1])
         return arrays.fill(space, shape, "int32", api.vw_warp_cells, space.handle, described)

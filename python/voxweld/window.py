@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _api as api
 from ._convert import PerAxis, choose, per_axis, to_host
+from ._tracing import untraced
 from .errors import ArgumentError
 
 _REGIONS = {"cube": api.VW_REGION_CUBE, "cross": api.VW_REGION_CROSS}
@@ -21,8 +22,8 @@ class Window:
 
     `kernel_size`, `stride` and `dilation` are each one integer, or one for each axis. `region` is
     "cube", "cross" or an array of offsets, [count, D]. With `expand` the output is every site that
-    the kernel reaches; a window that is also `transposed` is generative. With `pooling`, a window
-    whose size is its stride is the output's cell, and is not centred.
+    the kernel reaches; a window that is also `transposed` is generative. With `pooling`, which
+    SparseTensor.pool() sets, a window whose size is its stride is the output's cell, not centred.
     """
 
     kernel_size: PerAxis = 3
@@ -32,9 +33,10 @@ class Window:
     transposed: bool = False
     expand: bool = False
     pooling: bool = False
-    #: Equal for equal windows, and quicker to hash than they are.
-    key: str = dataclasses.field(init=False, repr=False)
+    # Equal for equal windows, and quicker to hash than they are.
+    _key: str = dataclasses.field(init=False, repr=False)
 
+    @untraced
     def __post_init__(self) -> None:
         for name in ("kernel_size", "stride", "dilation"):
             value = to_host(getattr(self, name))
@@ -48,7 +50,7 @@ class Window:
                 raise ArgumentError("a region of offsets must be integers, [count, D]")
             rows = offsets.astype(np.int32).tolist()
             object.__setattr__(self, "region", tuple(tuple(row) for row in rows))
-        object.__setattr__(self, "key", repr(self))
+        object.__setattr__(self, "_key", repr(self))
 
     def volume(self, dimension: int) -> int:
         """The number of offsets, which is a kernel's first axis."""

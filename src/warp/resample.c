@@ -19,16 +19,18 @@ static vw_status read_image(const vw_chain *chain, const vw_tensor *tensor, cons
                             int axes, bool may_be_shared, image_view *view)
 {
     VW_TRY(vw_check_on_device(chain->context, tensor, name));
-    bool usable = tensor->rank == 2 + axes &&
-                  (tensor->shape[0] == chain->items || (may_be_shared && tensor->shape[0] == 1));
+    if (tensor->rank != 2 + axes)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "%s is %s; it must have items, channels and %d more %s",
+                       name, vw_shape_of(tensor).text, axes, axes == 1 ? "axis" : "axes");
+    if (tensor->shape[0] != chain->items && !(may_be_shared && tensor->shape[0] == 1))
+        return VW_FAIL(VW_ERROR_ARGUMENT, "%s is %s; it must have as many items as theta, %d%s",
+                       name, vw_shape_of(tensor).text, chain->items,
+                       may_be_shared && chain->items != 1 ? ", or one for all" : "");
     double rows = 1; /* that steps count in an int */
-    for (int axis = 0; usable && axis < tensor->rank; rows *= (double)tensor->shape[axis++])
-        usable = tensor->shape[axis] <= VW_MAX_POINTS && rows <= VW_MAX_POINTS;
-    if (!usable)
-        return VW_FAIL(
-            VW_ERROR_ARGUMENT,
-            "%s is %s; it must have %d items%s, an axis of channels and %d more, none vast", name,
-            vw_shape_of(tensor).text, chain->items, may_be_shared ? " or one" : "", axes);
+    for (int axis = 0; axis < tensor->rank; rows *= (double)tensor->shape[axis++])
+        if (tensor->shape[axis] > VW_MAX_POINTS || rows > VW_MAX_POINTS)
+            return VW_FAIL(VW_ERROR_ARGUMENT, "%s is %s, which is too large; split it", name,
+                           vw_shape_of(tensor).text);
     *view = (image_view){tensor->data, tensor->shape[0] > 1 ? tensor->strides[0] : 0,
                          .channel_stride = tensor->strides[1]};
     for (int axis = 0; axis < axes; axis++) {

@@ -1,5 +1,7 @@
 #include "fusion/scene.h"
 
+#include <voxweld/memory.h>
+
 static const vw_camera OTHER_CAMERA = {101, 77, 95, -90, 47.2, 40.1};
 
 /* The cosine of the steepest view of a surface in which every ray must find it: 72 degrees. */

@@ -77,12 +77,12 @@ def test_fusion_takes_and_gives_each_kind(put, device):
 def test_an_array_is_read_where_it_is(put):
     from voxweld._frameworks import framework_of
 
-    array = put(FEATURES)
+    array = put(FEATURES)[:, :3]
     arrays = framework_of(array)
     kept = voxweld.SparseTensor(array, POINTS)
     prepared = arrays.rows(kept.features, "float32")
     tensor = voxweld._api.vw_tensor.from_buffer_copy(
-        arrays.describe(prepared, kept.sites.resource.context)
+        arrays.describe(prepared, kept.sites._resource.context)
     )
     addresses = {
         "data_ptr": lambda: array.data_ptr(),
@@ -173,6 +173,12 @@ def test_jax_gets_our_memory_and_gives_it_back():
     assert voxweld.memory_stats().in_use == before
     with pytest.raises(voxweld.ArgumentError, match="outside jit"):
         jax.jit(lambda features: x.replace(features).convolve(KERNEL).features)(x.features)
+
+
+def test_jax_without_64_bits_keeps_large_coordinates_apart():
+    jax = pytest.importorskip("jax")
+    coordinates = jax.numpy.array([[0, 2**24], [0, 2**24 + 1]], "uint32")
+    assert len(voxweld.SparseTensor(jax.numpy.ones((2, 1)), coordinates)) == 2
 
 
 def test_cupys_current_stream_is_honoured(gpu):

@@ -3,6 +3,7 @@
 import ctypes
 import importlib.util
 import logging
+import multiprocessing
 import os
 import re
 import signal
@@ -136,6 +137,8 @@ def test_no_integer_wraps_round():
     sites = voxweld.CoordinateManager().insert(cloud(0)).output
     with pytest.raises(voxweld.ArgumentError, match="out of range"):
         sites.strided(2**32 + 2)
+    with pytest.raises(voxweld.ArgumentError, match="out of range"):
+        voxweld.Camera(4, 4, 1, 1, 2, 2).resized(2**32 + 16, 12)
 
 
 def test_the_librarys_log_is_pythons(tmp_path, caplog):
@@ -172,3 +175,43 @@ def test_threads_share_a_context():
     with ThreadPoolExecutor(4) as pool:
         for seed, result in enumerate(pool.map(work, range(60))):
             np.testing.assert_array_equal(result, work(seed))
+
+
+def test_ctrl_c_at_any_moment_is_raised_and_leaves_all_in_order():
+    printed = run_code("""
+        import random, signal, numpy, voxweld
+        signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+        kernel, lost = numpy.ones((3, 1, 1)), 0
+        random.seed(0)
+        for _ in range(2000):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 3e-4))
+                for _ in range(100_000):
+                    voxweld.SparseTensor([[1.0]], [[0, 0]]).convolve(kernel)
+                lost += 1
+            except KeyboardInterrupt:
+                pass
+        print(lost, voxweld.SparseTensor([[1.0]], [[0, 0]]).convolve(kernel).features.item())
+    """)
+    assert printed == "0 1.0\n"
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_fork_waits_for_another_threads_operation():
+    points = cloud(0, 20_000, 40)
+    x, stop = voxweld.SparseTensor(np.ones((len(points), 32)), points), threading.Event()
+
+    def keep_busy():
+        while not stop.is_set():
+            x.convolve(np.ones((27, 32, 32)))
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(keep_busy)
+        try:
+            for _ in range(5):
+                child = multiprocessing.get_context("fork").Process(target=x.global_pool)
+                child.start()
+                child.join()
+                assert child.exitcode == 0
+        finally:
+            stop.set()

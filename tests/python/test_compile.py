@@ -77,3 +77,31 @@ def test_a_warp_is_one_graph(backend, device):
     assert torch.equal(*results)
     for eager, traced in zip(*(torch.autograd.grad(y.sum(), inputs) for y in results), strict=True):
         assert torch.equal(eager, traced)
+
+
+def test_warps_and_windows_are_made_inside_a_compiled_function():
+    def run(points, time):
+        space = voxweld.WarpSpace([2, 2])
+        warp = voxweld.Warp(space, 0.1 * space.sample(1, seed=0), time=time)
+        moved = (warp(points) + warp.velocity(points))[0]
+        return (
+            voxweld.SparseTensor(moved, [[0, 0], [0, 1]]).pool("sum", voxweld.Window(2, 2)).features
+        )
+
+    compiled, points = (
+        torch.compile(run, backend="aot_eager"),
+        torch.tensor([[0.2, 0.3], [0.6, 0.9]]),
+    )
+    for time in (1.0, -0.5):
+        assert_close(compiled(points, time), run(points, time), 1e-6)
+
+
+def test_other_tracers_see_the_operation():
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    layer = voxweld.nn.WarpLayer(voxweld.WarpSpace([2, 2]))
+    inputs = torch.rand(1, 1, 4, 4), 0.1 * torch.randn(1, layer.space.parameters)
+    with torch.no_grad():
+        for traced in (make_fx(layer)(*inputs), torch.export.export(layer, inputs).module()):
+            other = [2 * x for x in inputs]
+            assert torch.equal(traced(*other), layer(*other))

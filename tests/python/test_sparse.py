@@ -148,3 +148,37 @@ def test_mistakes_are_named():
         x.global_pool("average")
     with pytest.raises(voxweld.ArgumentError, match="3 of them"):
         x.pool("sum", Window([2, 2]))
+
+
+def test_each_of_two_tensors_in_a_manager_returns_to_its_own_sites():
+    manager, kernel = voxweld.CoordinateManager(), np.ones((8, 3, 3))
+    for x in (tensor(1, manager), tensor(2, manager)):
+        y = x.convolve(kernel, Window(2, 2)).convolve(kernel, Window(2, 2, transposed=True))
+        assert y.sites == x.sites
+
+
+def test_the_dtype_does_not_depend_on_whether_points_meet():
+    colors, points = np.full((2, 1), 200, np.uint8), [[0.0], [1.0]]
+    for voxel_size in (0.5, 4):
+        x = SparseTensor.from_points(colors, points, voxel_size)
+        assert (x + x).features[0] == 400
+        assert (1 - x).features[0] == -199
+        with pytest.raises(voxweld.ArgumentError, match="reduce"):
+            SparseTensor.from_points(colors, points, voxel_size, "avg")
+
+
+def test_copies_keep_the_way_back_to_the_points():
+    x = SparseTensor([[1.0], [2.0], [3.0]], [[0, 7], [0, 4], [0, 7]])
+    twin, insertion = pickle.loads(pickle.dumps(x)), copy.copy(x.insertion)
+    del x
+    assert twin.at_points(twin).tolist() == [[1], [2], [1]]
+    assert insertion.first_rows().tolist() == [0, 1]
+
+
+def test_pooling_takes_a_cell_and_integers_of_no_rows():
+    x = SparseTensor([[1.0], [2.0]], [[0, 2], [0, 3]])
+    assert x.pool("sum", Window(3, 3)).features.tolist() == [[1], [2]]
+    nothing = x.sites.point_map(np.zeros((0, 2)))
+    assert nothing.pool(np.zeros((0, 1), int), "first").tolist() == [[0], [0]]
+    with pytest.raises(voxweld.ArgumentError, match="Window"):
+        x.pool("max", 2)

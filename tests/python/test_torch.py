@@ -158,6 +158,37 @@ def test_the_backward_pass_outlives_the_tensors(device):
     assert torch.equal(torch.cat([p.grad.flatten() for p in network.parameters()]), expected)
 
 
+def test_a_loss_that_is_kept_lets_its_maps_go(device):
+    network = small_network().to(device)
+    gc.collect()
+    before = voxweld.memory_stats().in_use
+    loss = network(input_of(POINTS, device)).features.sum()
+    loss.backward(retain_graph=True)
+    assert voxweld.memory_stats().in_use > before
+    loss.backward()
+    assert voxweld.memory_stats().in_use == before
+
+
+def test_a_gradient_that_is_lazily_zero():
+    run, inputs = sparse_function("convolution", "cpu")
+    assert not torch.autograd.grad(run(*inputs).sgn().sum(), inputs[0])[0].any()
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_a_layer_follows_its_features_dtype_and_needs_pytorch(size):
+    layer, x = nn.Convolution(4, 2, size, bias=True), input_of(POINTS, "cpu")
+    assert_close(layer(x.to(torch.float64)).features, layer(x).features, 1e-6)
+    assert layer(x.to(torch.float64)).features.dtype == torch.float64
+    with pytest.raises(voxweld.ArgumentError, match="PyTorch"):
+        layer(x.replace(x.features.numpy()))
+
+
+def test_a_tensor_moves_with_its_points(device):
+    x = SparseTensor.from_points(torch.eye(3), [[0.0], [5.0], [0.5]], 1, "sum").to(device)
+    assert x.at_points(x).tolist() == [[1, 0, 1], [0, 1, 0], [1, 0, 1]]
+    assert x.coordinates.device.type == device
+
+
 def test_an_empty_batch_trains(device):
     network = small_network().to(device)
     network(input_of(np.zeros((0, 4), np.int32), device)).features.sum().backward()
@@ -202,8 +233,9 @@ def test_whose_memory_a_manager_uses(gpu):
         assert takes_pytorchs(memory_backend=backends.PYTORCH)
     finally:
         voxweld.set_memory_manager_backend(backends.PYTORCH)
+    cached = voxweld.memory_stats("cuda").cached
     voxweld.empty_cache()
-    assert voxweld.memory_stats("cuda").in_use == 0 or voxweld.memory_stats("cuda").cached < 1 << 22
+    assert voxweld.memory_stats("cuda").cached < cached
 
 
 def test_pytorchs_own_error_says_that_memory_ran_out(gpu):

@@ -123,4 +123,12 @@ def test_a_progress_callback_can_stop_a_fit_but_not_start_one():
             device="cpu",
             progress=lambda *_: voxweld.register(image, image, device="cpu"),
         )
+    held = []
+    voxweld.register(image, image, progress=lambda *_: held.append(voxweld.memory_stats().in_use))
+    assert max(held) > image.nbytes
     assert voxweld.register(image, image, device="cpu").correlation > 0.9
+
+
+def test_a_batch_of_another_size_is_named():
+    with pytest.raises(voxweld.ArgumentError, match="as many items as theta, 1$"):
+        Warp(WarpSpace([2]), [[0.0]]).resample(np.zeros((2, 1, 5)))

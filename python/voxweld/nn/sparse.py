@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import nn
 
 from .. import _torch  # noqa: F401  (it registers the operations before any compiler looks)
 from .._convert import PerAxis, choose, per_axis
+from .._features import finish, prepare
 from ..coordinates import CoordinateSet
 from ..errors import ArgumentError
 from ..maps import POOL_MODES, PoolMode
@@ -82,11 +84,20 @@ class Convolution(_Weighted):
 
     def forward(self, x: Self, onto: CoordinateSet | None = None) -> Self:
         if self.is_linear and onto is None:
-            if self.bias is None:
-                return x.replace(x.features @ self.kernel)
-            return x.replace(torch.addmm(self.bias, x.features, self.kernel))
+            return x.replace(self._multiply(x.features))
         kernel = self._parameters.get("kernel")  # which is quicker, but not there once it is pruned
         return x.convolve(self.kernel if kernel is None else kernel, self.window, self.bias, onto)
+
+    def _multiply(self, features: torch.Tensor) -> Any:
+        """With the dtypes of any other convolution."""
+        arrays, features, dtype, result = prepare(features, is_product=True)
+        if not isinstance(features, torch.Tensor):
+            raise ArgumentError("a layer needs features in PyTorch")
+        kernel = self.kernel.to(features.dtype)
+        if self.bias is None:
+            return finish(arrays, features @ kernel, dtype, result)
+        output = torch.addmm(self.bias.to(features.dtype), features, kernel)
+        return finish(arrays, output, dtype, result)
 
     def extra_repr(self) -> str:
         return f"in={self.in_channels}, out={self.out_channels}, {_describe(self.window)}"

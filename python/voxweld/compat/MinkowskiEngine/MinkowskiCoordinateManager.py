@@ -61,6 +61,8 @@ class _Field(NamedTuple):
 
 
 class CoordinateManager(native.CoordinateManager):
+    _keeps_to_an_id = False
+
     def __init__(
         self,
         D: int = 0,
@@ -158,7 +160,7 @@ class CoordinateManager(native.CoordinateManager):
         region = region_of(region_type, region_offset)
         window = Window(kernel_size, stride, dilation, region, is_transpose, pooling=is_pool)
         map = self.sites_of(in_key).window_map(window, self.sites_of(out_key))
-        if not api.vw_map_get_info(map.handle).contents.offsets:  # cells, which have none
+        if not api.vw_map_get_info(map._handle).contents.offsets:  # cells, which have none
             pairs = _pairs(map.transpose())[::-1] if is_transpose else _pairs(map)
             return {0: torch.stack(pairs).int()}
         lists = {}
@@ -213,8 +215,8 @@ class CoordinateManager(native.CoordinateManager):
         return self._fields[key]
 
     def _keep(self, field: _Field, map: Map) -> Map:
-        self._call(api.vw_map_retain, map.handle)
-        field.maps[key_of(map.output)] = map.record
+        self._call(api.vw_map_retain, map._handle)
+        field.maps[key_of(map.output)] = map._record
         return map
 
     @untraced

@@ -91,7 +91,7 @@ class SparseTensor(Tensor, native.SparseTensor):
 
     def _check_same_sites(self, other: Any) -> None:
         check_input(other)
-        if self.sites.record is not other.sites.record:
+        if self.sites._record is not other.sites._record:
             self._check_same_manager(other)
             raise FailedCheck(f"{COORDINATE_KEY_DIFFERENT_ERROR}: {self.sites}, {other.sites}")
 
@@ -138,13 +138,6 @@ class SparseTensor(Tensor, native.SparseTensor):
 
     def __repr__(self) -> str:
         return self._describe("coordinate_map_key")
-
-    def to(self, *arguments: Any, **keywords: Any) -> "SparseTensor":
-        """As for the features. On another device it has a manager of its own."""
-        features = self.features.to(*arguments, **keywords)
-        if features.device == self.device:
-            return self.replace(features)
-        return self._unpickle(features, self.C.to(features.device), self.tensor_stride)
 
     def _combine(self, other: Any, function: Callable[[Any, Any], Any]) -> Any:
         """Where only this tensor has a site, a product or a quotient leaves it as it is."""
