@@ -5,10 +5,9 @@ import ctypes
 import functools
 import os
 import sys
-import threading
 import weakref
 from collections.abc import Callable
-from threading import get_ident
+from threading import Lock, get_ident
 from typing import Any, TypeAlias
 
 from . import _api as api
@@ -62,11 +61,11 @@ class Context:
             options.memory = ctypes.addressof(memory)
         self.handle = ctypes.c_void_p()
         self.allocator = allocator
-        self.lock = threading.Lock()
+        self.lock = Lock()
         self.holder: int | None = None  # the thread that is in a call
         self.stream: Stream = None
         self.garbage: collections.deque[Callable[[], object]] = collections.deque()
-        self._is_usable = [True]
+        self._is_usable = [True]  # in a list, so that the finalizer sees it change
         when_unused(self, _close, self.handle, self._is_usable)
         api.vw_context_open(options, self.handle)
         self.device = text(api.vw_context_name(self.handle))

@@ -12,6 +12,7 @@ from . import _native
 from ._context import Context, Resource, Stream
 from ._convert import to_host, writable_alias
 from ._framework import Array, Framework, Shape
+from ._tracing import untraced
 from .errors import ArgumentError
 
 _DLPACK_CPU, _DLPACK_CUDA, _DLPACK_CUDA_MANAGED = 1, 2, 13
@@ -21,6 +22,10 @@ _DLPACK_NO_WAIT = -1
 def _device_of(array: Array) -> str:
     kind, index = array.__dlpack_device__()
     return f"cuda:{index}" if kind in (_DLPACK_CUDA, _DLPACK_CUDA_MANAGED) else "cpu"
+
+
+def is_on_a_gpu(value: object) -> bool:
+    return hasattr(value, "__dlpack_device__") and _device_of(value) != "cpu"
 
 
 def _capsule(array: Array, stream: int | None) -> object:
@@ -71,7 +76,7 @@ class CuPy(Framework):
     def adopt(self, value: object, device: str | None = None) -> Array:
         if isinstance(value, self.module.ndarray):
             return value
-        if hasattr(value, "__dlpack_device__") and _device_of(value) != "cpu":
+        if is_on_a_gpu(value):
             return self.module.from_dlpack(value)
         with self._on(device):
             return self.module.asarray(to_host(value))
@@ -154,7 +159,7 @@ class Jax(Framework):
             raise ArgumentError("JAX cannot trace Voxweld; call it outside jit, grad and vmap")
         if isinstance(value, self.jax.Array):
             return value
-        if hasattr(value, "__dlpack_device__") and _device_of(value) != "cpu":
+        if is_on_a_gpu(value):
             return self.module.from_dlpack(value)
         kind, _, index = (device or "cpu").partition(":")
         return self.jax.device_put(
@@ -207,16 +212,21 @@ def _named(name: str) -> Framework:
 
 
 def framework_of(value: object) -> Framework:
-    """Another library's array is NumPy's on the host; on a GPU, CuPy's, or else PyTorch's."""
     kind = type(value)
     if kind in _BY_TYPE:
         return _BY_TYPE[kind]
     for name, base in (("torch", "Tensor"), ("cupy", "ndarray"), ("jax", "Array")):
         if name in sys.modules and isinstance(value, getattr(sys.modules[name], base)):
             return _BY_TYPE.setdefault(kind, _named(name))
-    if not hasattr(value, "__dlpack_device__") or _device_of(value) == "cpu":
+    return _framework_for_other(value)
+
+
+@untraced
+def _framework_for_other(value: object) -> Framework:
+    """NumPy on the host; on a GPU, CuPy or else PyTorch."""
+    if not is_on_a_gpu(value):
         return NUMPY
     for name in ("cupy", "torch"):
         if name in sys.modules:
             return _named(name)
-    raise ArgumentError(f"a {kind.__name__} on a GPU needs CuPy or PyTorch to be imported")
+    raise ArgumentError(f"a {type(value).__name__} on a GPU needs CuPy or PyTorch to be imported")

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch.nn import Parameter
 
@@ -11,6 +12,7 @@ from . import _autograd, _native
 from ._context import Allocator, Context, Stream
 from ._convert import to_host
 from ._framework import Array, Framework, Shape
+from ._frameworks import is_on_a_gpu
 from ._operations import CONVOLVE, Operation
 from ._tracing import Compiler
 from .device import MemoryManagerBackend, Settings
@@ -39,7 +41,7 @@ if hasattr(torch.library, "custom_op"):  # from version 2.4; before it, graphs e
 
 @functools.cache
 def _allocator(index: int) -> Allocator:
-    """The public functions take five times as long as those behind them."""
+    """The functions behind the public ones, which would switch devices on every call."""
     allocate = torch._C._cuda_cudaCachingAllocator_raw_alloc
     free = torch._C._cuda_cudaCachingAllocator_raw_delete
     if torch.cuda.device_count() == 1:
@@ -77,7 +79,7 @@ class Torch(Framework):
         if isinstance(value, torch.Tensor):
             # DLPack would pass on the memory of a lazily negated view without its sign.
             return value.resolve_neg() if not Compiler.is_reading() and value.is_neg() else value
-        if hasattr(value, "__cuda_array_interface__"):
+        if not isinstance(value, np.ndarray) and is_on_a_gpu(value):
             return torch.utils.dlpack.from_dlpack(value)
         array = to_host(value)
         return torch.from_numpy(array.astype(array.dtype.name, order="C")).to(device)

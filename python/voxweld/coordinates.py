@@ -100,8 +100,7 @@ class CoordinateManager:
         converted = arrays.convert(array, dtype)
         if arrays.dtype(converted) != dtype and array.ndim == 2:  # JAX, without its 64 bits
             return self._with_array(to_host(array), dtype)
-        array = converted
-        return arrays.describe(array, context), array
+        return arrays.describe(converted, context), converted
 
     def _set_record(self, handle: int) -> SetRecord:
         if handle not in self._sets:

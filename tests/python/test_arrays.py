@@ -181,6 +181,15 @@ def test_jax_without_64_bits_keeps_large_coordinates_apart():
     assert len(voxweld.SparseTensor(jax.numpy.ones((2, 1)), coordinates)) == 2
 
 
+def test_frameworks_mix_on_a_gpu(gpu):
+    torch, cupy = pytest.importorskip("torch"), pytest.importorskip("cupy")
+    kinds = [lambda array: torch.from_numpy(array).cuda(), cupy.asarray]
+    for own, other in (kinds, kinds[::-1]):
+        y = voxweld.SparseTensor(own(FEATURES), other(POINTS)).convolve(other(KERNEL))
+        assert_like(y.features, own(FEATURES))
+        assert_close(y.features, EXPECTED, 1e-5)
+
+
 def test_cupys_current_stream_is_honoured(gpu):
     cupy = pytest.importorskip("cupy")
     x = voxweld.SparseTensor(cupy.zeros(FEATURES.shape, "f4"), POINTS)

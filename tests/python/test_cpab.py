@@ -33,13 +33,13 @@ def check_flow(case, transformer, put, theta, squeeze=lambda x: x):
     moved = transformer.transform_grid(points, theta)
     truth = squeeze(case["true_points"])
     known = np.isfinite(truth)
-    assert_close(host(moved)[known], truth[known], 1e-5 if theta.dtype.itemsize == 4 else 1e-9)
+    assert_close(host(moved)[known], truth[known], 1e-5 if host(theta).itemsize == 4 else 1e-9)
     if not is_traced:
         return None
     moved.backward(put(squeeze(case["upstream"])).to(theta.dtype))
     scattered = slice(int(np.prod(case.about["meshgrid_points"])), None)  # which are on no face
     expected = np.nan_to_num(squeeze(case["true_grad_points"]))[..., scattered]
-    assert_close(points.grad[..., scattered], expected, 1e-3 if theta.dtype.itemsize == 4 else 1e-7)
+    assert_close(points.grad[..., scattered], expected, 1e-3 if host(theta).itemsize == 4 else 1e-7)
     return host(theta.grad)
 
 

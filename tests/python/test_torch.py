@@ -159,6 +159,8 @@ def test_the_backward_pass_outlives_the_tensors(device):
 
 
 def test_a_loss_that_is_kept_lets_its_maps_go(device):
+    if not hasattr(torch._C._autograd, "_get_current_graph_task_keep_graph"):
+        pytest.skip("this PyTorch does not say whether a graph is retained")
     network = small_network().to(device)
     gc.collect()
     before = voxweld.memory_stats().in_use
