@@ -7,6 +7,7 @@
 
 static const char LEGACY[] = "dltensor";
 static const char VERSIONED[] = "dltensor_versioned";
+static const char EXCHANGE[] = "dlpack_exchange_api";
 
 static const uint8_t CODES[] = {
     [VW_UINT8] = DL_UINT,    [VW_UINT16] = DL_UINT,     [VW_UINT32] = DL_UINT,
@@ -37,12 +38,8 @@ static const dl_tensor *tensor_in(PyObject *capsule)
     return NULL;
 }
 
-PyObject *native_describe(PyObject *module, PyObject *capsule)
+static PyObject *describe(const dl_tensor *given)
 {
-    (void)module;
-    const dl_tensor *given = tensor_in(capsule);
-    if (!given)
-        return NULL;
     const vw_dtype dtype = dtype_of(given);
     const bool on_gpu = given->device_type == DL_CUDA || given->device_type == DL_CUDA_MANAGED;
     if (!on_gpu && given->device_type != DL_CPU && given->device_type != DL_CUDA_HOST)
@@ -66,22 +63,39 @@ PyObject *native_describe(PyObject *module, PyObject *capsule)
     return PyBytes_FromStringAndSize((const char *)&tensor, sizeof tensor);
 }
 
-static PyObject *describe_array(PyObject *module, PyObject *to_dlpack, PyObject *array)
+PyObject *native_describe(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    const dl_tensor *given = tensor_in(capsule);
+    return given ? describe(given) : NULL;
+}
+
+static PyObject *describe_array(const dl_exchange *exchange, PyObject *to_dlpack, PyObject *array)
 {
     if (array == Py_None)
         return Py_NewRef(Py_None);
+    if (exchange && exchange->major == DL_MAJOR_VERSION && exchange->view) {
+        dl_tensor view;
+        return exchange->view(array, &view) == 0 ? describe(&view) : NULL;
+    }
     PyObject *capsule = PyObject_CallFunctionObjArgs(to_dlpack, array, NULL);
-    PyObject *described = capsule ? native_describe(module, capsule) : NULL;
+    PyObject *described = capsule ? native_describe(NULL, capsule) : NULL;
     Py_XDECREF(capsule);
     return described;
 }
 
 PyObject *native_describe_each(PyObject *module, PyObject *const *arguments, Py_ssize_t count)
 {
-    PyObject *all = PyTuple_New(count - 1);
-    for (Py_ssize_t i = 1; all && i < count; i++) {
-        PyObject *described = describe_array(module, arguments[0], arguments[i]);
-        if (!described || PyTuple_SetItem(all, i - 1, described) != 0)
+    (void)module;
+    PyObject *all = PyTuple_New(count - 2);
+    if (!all)
+        return NULL;
+    const dl_exchange *exchange = PyCapsule_IsValid(arguments[0], EXCHANGE)
+                                      ? PyCapsule_GetPointer(arguments[0], EXCHANGE)
+                                      : NULL;
+    for (Py_ssize_t i = 2; all && i < count; i++) {
+        PyObject *described = describe_array(exchange, arguments[1], arguments[i]);
+        if (!described || PyTuple_SetItem(all, i - 2, described) != 0)
             Py_CLEAR(all);
     }
     return all;

@@ -1,4 +1,4 @@
-/* The part of DLPack 1.0's ABI that we use. Debian's header predates it, so it is declared here,
+/* The part of DLPack 1's ABI that we use. Debian's header predates it, so it is declared here,
  * and tests/python/test_binding.py holds it against PyTorch's copy. */
 #ifndef VW_PYTHON_DLPACK_TYPES_H
 #define VW_PYTHON_DLPACK_TYPES_H
@@ -45,5 +45,14 @@ typedef struct dl_versioned {
     uint64_t flags;
     dl_tensor tensor;
 } dl_versioned;
+
+/* In a capsule named "dlpack_exchange_api", from version 1.3. */
+typedef struct dl_exchange {
+    uint32_t major, minor;
+    void *unused[4];
+    /* Fills a view that lasts as long as the array, or sets an exception. It may be null. */
+    int (*view)(void *array, dl_tensor *tensor);
+    void *also_unused;
+} dl_exchange;
 
 #endif

@@ -23,6 +23,7 @@ Job: TypeAlias = tuple[Operation, Any, Resource, Settings, Shape]  # with the su
 Inputs: TypeAlias = Sequence[Any]  # tensors, or None where one is optional
 
 to_dlpack = torch._C._to_dlpack  # torch.utils.dlpack has it too, but not for the type checker
+_exchange = getattr(Tensor, "__dlpack_c_exchange_api__", None)
 _is_graph_kept = getattr(torch._C._autograd, "_get_current_graph_task_keep_graph", lambda: True)
 
 
@@ -34,7 +35,7 @@ def forward(job: Job, inputs: Inputs) -> Tensor:
     operation, subject, resource, settings, shape = job
     output: Tensor = inputs[0].new_empty(*shape)
     stream = current_stream(resource.context)
-    tensors = describe_each(to_dlpack, *inputs, output)
+    tensors = describe_each(_exchange, to_dlpack, *inputs, output)
     resource.call(stream, operation.forward, subject, resource, settings, *tensors)
     return output
 
@@ -58,7 +59,7 @@ def _backward(
     gradient = gradient.resolve_neg().contiguous()
     gradients = _empty_gradients(first_shape, wanted, gradient, inputs)
     stream = current_stream(resource.context)
-    tensors = describe_each(to_dlpack, *inputs, gradient, *gradients)
+    tensors = describe_each(_exchange, to_dlpack, *inputs, gradient, *gradients)
     resource.call(stream, operation.backward, subject, resource, settings, *tensors)
     return gradients
 

@@ -22,9 +22,10 @@ def describe(capsule: object, /) -> bytes:
     """The vw_tensor of a DLPack capsule. It is valid for as long as the array lives."""
 
 def describe_each(
-    to_dlpack: Callable[[Any], object], /, *arrays: object
+    exchange: object, to_dlpack: Callable[[Any], object], /, *arrays: object
 ) -> tuple[bytes | None, ...]:
-    """The same for arrays, through a function that gives their capsules. None stays None."""
+    """The same for arrays: through their type's `__dlpack_c_exchange_api__` if that is not None,
+    and otherwise through a function that gives their capsules. None stays None."""
 
 def export(tensor: bytes, lender: object, versioned: bool, /) -> object:
     """A DLPack capsule of a vw_tensor. It keeps `lender` alive until the consumer is done."""

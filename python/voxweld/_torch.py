@@ -20,20 +20,17 @@ from .errors import ArgumentError
 
 _DTYPES = {name: value for name, value in vars(torch).items() if isinstance(value, torch.dtype)}
 _NAMES = {value: str(value).removeprefix("torch.") for value in _DTYPES.values()}
-_BESIDE_FLOAT32 = {"cpu": (torch.float32,), "cuda": (torch.float32, torch.float16, torch.bfloat16)}
 
 
 def _is_tracing() -> bool:
     """Each of these sees only what goes through PyTorch's dispatcher."""
-    return bool(
-        torch.compiler.is_compiling()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._are_functorch_transforms_active()
-        or torch._C._is_tracing()
-    )
+    return bool(_is_compiling() or _dispatch_modes() or _is_transformed() or _is_jit_tracing())
 
 
 if hasattr(torch.library, "custom_op"):  # from version 2.4; before it, graphs end at our calls
+    _is_compiling, _is_jit_tracing = torch.compiler.is_compiling, torch._C._is_tracing
+    _dispatch_modes = torch._C._len_torch_dispatch_stack
+    _is_transformed = torch._C._are_functorch_transforms_active
     Compiler.is_reading = torch.compiler.is_dynamo_compiling
     Compiler.is_tracing = _is_tracing
     _autograd.register_operations()
@@ -66,10 +63,6 @@ else:
         if kind == "cuda":
             return torch.get_autocast_gpu_dtype() if torch.is_autocast_enabled() else None
         return torch.get_autocast_cpu_dtype() if torch.is_autocast_cpu_enabled() else None
-
-
-def _is_plain(value: Array) -> bool:
-    return type(value) is Parameter and value.dtype is torch.float32 and value.is_contiguous()
 
 
 class Torch(Framework):
@@ -132,20 +125,24 @@ class Torch(Framework):
             return bool(torch.backends.cuda.matmul.fp32_precision == "tf32")
 
     def convolve_at_once(self, map: Any, features: Array, kernel: Array, bias: Array) -> Array:
-        """A network's time on small clouds is the host's, and most of its calls are these."""
-        if Compiler.is_tracing() or not _is_plain(kernel) or not (bias is None or _is_plain(bias)):
+        """A network's time on small clouds is the host's, and most of its calls are these.
+
+        It leaves dtypes and strides to the library's own checks, which are quicker than ours.
+        """
+        if type(kernel) is not Parameter or not (bias is None or type(bias) is Parameter):
             return None
-        resource, dtype, weights = map._resource, features.dtype, kernel.shape
+        resource, dtype = map._resource, features.dtype
         kind = "cpu" if resource.context.gpu is None else "cuda"
-        if dtype not in _BESIDE_FLOAT32[kind] or _autocast_dtype(kind) not in (None, dtype):
-            return None
-        if len(weights) != 3 or not features.is_contiguous() or features.is_neg():
+        if Compiler.is_tracing() or _autocast_dtype(kind) not in (None, dtype) or features.is_neg():
             return None
         settings = (dtype is torch.float32 and self.allows_tf32(),)
-        job = (CONVOLVE, map, resource, settings, (map._record.output_rows, weights[2]))
-        if torch.is_grad_enabled():
-            return _autograd.apply_recorded(job, features, kernel, bias)
-        return _autograd.forward(job, (features, kernel, bias))
+        try:
+            job = (CONVOLVE, map, resource, settings, (map._record.output_rows, kernel.shape[-1]))
+            if torch.is_grad_enabled():
+                return _autograd.apply_recorded(job, features, kernel, bias)
+            return _autograd.forward(job, (features, kernel, bias))
+        except (ArgumentError, BufferError, IndexError):
+            return None
 
     def apply(
         self,

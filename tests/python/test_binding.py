@@ -80,6 +80,9 @@ def test_our_dlpack_is_pytorchs(tmp_path):
         ("dl_versioned", "struct DLManagedTensorVersioned"): "major=version.major flags deleter "
         "minor=version.minor owner=manager_ctx tensor=dl_tensor",
     }
+    if "DLPackExchangeAPIHeader" in header.read_text():
+        exchange = "major=header.version.major view=dltensor_from_py_object_no_sync"
+        fields["dl_exchange", "DLPackExchangeAPI"] = exchange
     names = ["CPU", "CUDA", "CUDAHost", "CUDAManaged", "Int", "UInt", "Float", "Bfloat"]
     pairs = [
         (f"(int)DL_{re.sub('CUDA(?=.)', 'CUDA_', name).upper()}", f"kDL{name}") for name in names

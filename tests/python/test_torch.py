@@ -185,6 +185,16 @@ def test_a_layer_follows_its_features_dtype_and_needs_pytorch(size):
         layer(x.replace(x.features.numpy()))
 
 
+def test_a_layer_converts_what_the_library_cannot_read(device):
+    layer, x = nn.Convolution(4, 2, bias=True).to(device), input_of(POINTS, device)
+    x = x.replace(x.features.mul(4).round())
+    expected = layer(x).features
+    for features in (x.features.T.contiguous().T, x.features.short(), x.features.double()):
+        assert_close(layer(x.replace(features)).features, expected, 1e-6)
+    with pytest.raises(voxweld.ArgumentError, match="must be real"):
+        layer(x.replace(x.features.cfloat()))
+
+
 def test_a_tensor_moves_with_its_points(device):
     x = SparseTensor.from_points(torch.eye(3), [[0.0], [5.0], [0.5]], 1, "sum").to(device)
     assert x.at_points(x).tolist() == [[1, 0, 1], [0, 1, 0], [1, 0, 1]]
