@@ -41,8 +41,10 @@ static void chooses_those_for(int architecture)
     convolve_everything(context);
     for (const vw_embedded_program *each = vw_embedded_programs; each->name; each++) {
         const bool expected = vw_embedded_is_for(each, architecture);
-        /* Hopper's own take the place of this one. */
-        const bool displaced = architecture == 90 && strstr(each->name, "16 COLUMNS=128 HOPPER=0");
+        /* Hopper's own take the place of these. */
+        const bool displaced =
+            architecture == 90 &&
+            (strstr(each->name, "16 COLUMNS=128 HOPPER=0") || strstr(each->name, "FORMAT=F32"));
         if (strstr(each->name, "FORMAT=") &&
             is_loaded(context, each->name) != (expected && !displaced))
             fail_now("on sm_%d, %s is %s", architecture, each->name, expected ? "unused" : "used");

@@ -304,6 +304,21 @@ def test_tf32_follows_pytorchs_setting(gpu):
     assert_close(rounded, exact, 2e-3)
 
 
+def test_long_sums_of_float32_keep_its_precision(device):
+    """With no negative term, a sum that is rounded towards zero would drift."""
+    points, generator = cloud(0, 3000, 10), torch.Generator().manual_seed(0)
+    shapes = (len(points), 96), (27, 96, 96), (len(points), 96)
+    values, results = [torch.rand(shape, generator=generator) for shape in shapes], []
+    for dtype in (torch.float32, torch.float64):
+        features, kernel, gradient = (
+            x.to(device, dtype, copy=True).requires_grad_() for x in values
+        )
+        y = SparseTensor(features, points).convolve(kernel).features
+        results.append([y, *torch.autograd.grad(y, (features, kernel), gradient)])
+    for single, double in zip(*results, strict=True):
+        assert (single - double).norm() < 2e-6 * double.norm()
+
+
 def test_mixing_devices_is_named(gpu):
     with pytest.raises(voxweld.ArgumentError, match="cuda"):
         small_network()(input_of(POINTS, "cuda"))
