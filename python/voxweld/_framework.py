@@ -67,10 +67,6 @@ class Framework(abc.ABC):
     def allows_tf32(self) -> bool:
         return False
 
-    def convolve_at_once(self, map: Any, features: Array, kernel: Array, bias: Array) -> Array:
-        """A short cut for arrays that need no conversion. None leaves it to the general way."""
-        return None
-
     def strides(self, array: Array) -> Sequence[int]:
         """In elements."""
         return [stride // array.itemsize for stride in array.strides]

@@ -17,6 +17,8 @@ from ._operations import CONVOLVE, Operation
 from ._tracing import Compiler
 from .device import MemoryManagerBackend, Settings
 from .errors import ArgumentError
+from .maps import Map
+from .window import Window
 
 _DTYPES = {name: value for name, value in vars(torch).items() if isinstance(value, torch.dtype)}
 _NAMES = {value: str(value).removeprefix("torch.") for value in _DTYPES.values()}
@@ -124,26 +126,6 @@ class Torch(Framework):
         except RuntimeError:  # which it raises once the newer, slower setting has been used
             return bool(torch.backends.cuda.matmul.fp32_precision == "tf32")
 
-    def convolve_at_once(self, map: Any, features: Array, kernel: Array, bias: Array) -> Array:
-        """A network's time on small clouds is the host's, and most of its calls are these.
-
-        It leaves dtypes and strides to the library's own checks, which are quicker than ours.
-        """
-        if type(kernel) is not Parameter or not (bias is None or type(bias) is Parameter):
-            return None
-        resource, dtype = map._resource, features.dtype
-        kind = "cpu" if resource.context.gpu is None else "cuda"
-        if Compiler.is_tracing() or _autocast_dtype(kind) not in (None, dtype) or features.is_neg():
-            return None
-        settings = (dtype is torch.float32 and self.allows_tf32(),)
-        try:
-            job = (CONVOLVE, map, resource, settings, (map._record.output_rows, kernel.shape[-1]))
-            if torch.is_grad_enabled():
-                return _autograd.apply_recorded(job, features, kernel, bias)
-            return _autograd.forward(job, (features, kernel, bias))
-        except (ArgumentError, BufferError, IndexError):
-            return None
-
     def apply(
         self,
         operation: Operation,
@@ -162,3 +144,31 @@ class Torch(Framework):
 
 
 TORCH = Torch()
+
+
+def convolve_at_once(x: Any, window: Window, kernel: Any, bias: Any) -> Any:
+    """A layer's short cut, since a network's time on small clouds is the host's.
+
+    It gives None unless the map is there and the arrays need no conversion. It leaves their dtypes
+    and strides to the library's own checks, which are quicker than ours.
+    """
+    if Compiler.is_tracing() or type(kernel) is not Parameter:
+        return None
+    sites, features = x.sites, x.features
+    record = sites.manager._windows.get((sites._record.handle, window._key))
+    if record is None or type(features) is not torch.Tensor or features.is_neg():
+        return None
+    map, dtype = Map(sites.manager, record), features.dtype
+    kind = "cpu" if map._resource.context.gpu is None else "cuda"
+    if _autocast_dtype(kind) not in (None, dtype):
+        return None
+    settings = (dtype is torch.float32 and TORCH.allows_tf32(),)
+    job = (CONVOLVE, map, map._resource, settings, (record.output_rows, kernel.shape[-1]))
+    try:
+        if torch.is_grad_enabled():
+            output = _autograd.apply_recorded(job, features, kernel, bias)
+        else:
+            output = _autograd.forward(job, (features, kernel, bias))
+    except (ArgumentError, BufferError):
+        return None
+    return x.at(sites if record.output is sites._record else map.output, output)

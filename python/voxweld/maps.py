@@ -115,9 +115,6 @@ class Map:
 
     def convolve(self, features: Array, kernel: Array, bias: Array | None = None) -> Array:
         """`kernel` is [offsets, input channels, output channels]."""
-        output = framework_of(features).convolve_at_once(self, features, kernel, bias)
-        if output is not None:
-            return output
         arrays, features, dtype, result = prepare(features, is_product=True)
         kernel, bias = (parameter(arrays, value, features, dtype) for value in (kernel, bias))
         if kernel is None or kernel.ndim < 2:

@@ -189,10 +189,8 @@ class SparseTensor:
         onto: CoordinateSet | None = None,
     ) -> Self:
         """`kernel` is [offsets, input channels, output channels]. `onto` is the output's set."""
-        sites = self.sites
-        map = sites.window_map(window, onto)
-        output = sites if map._record.output is sites._record else map.output
-        return self.at(output, map.convolve(self.features, kernel, bias))
+        map = self.sites.window_map(window, onto)
+        return self.at(map.output, map.convolve(self.features, kernel, bias))
 
     def convolve_channelwise(
         self: Self,

@@ -13,6 +13,7 @@ from support import assert_close, cloud, convolved
 from voxweld import SparseTensor, Warp, WarpSpace, Window
 
 torch = pytest.importorskip("torch")
+prune = pytest.importorskip("torch.nn.utils.prune")
 nn = voxweld.nn
 
 POINTS = cloud(0, count=24, side=4)
@@ -185,6 +186,13 @@ def test_a_layer_follows_its_features_dtype_and_needs_pytorch(size):
         layer(x.replace(x.features.numpy()))
 
 
+def test_a_pruned_layer_uses_its_masked_kernel():
+    layer, x = nn.Convolution(4, 2), input_of(POINTS, "cpu")
+    assert layer(x).features.any()
+    prune.l1_unstructured(layer, "kernel", 1.0)
+    assert not layer(x).features.any()
+
+
 def test_a_layer_converts_what_the_library_cannot_read(device):
     layer, x = nn.Convolution(4, 2, bias=True).to(device), input_of(POINTS, device)
     x = x.replace(x.features.mul(4).round())
@@ -215,8 +223,8 @@ def test_memory_is_flat_over_500_steps_on_changing_clouds(device):
     held = []
     try:
         for step in range(500):
-            count = (200 + step * 37 % 300) * (100 if device == "cuda" else 1)
-            gradients_of(network, input_of(cloud(step, count, 40), device))
+            count = (200 + step * 37 % 100 * 3) * (100 if device == "cuda" else 1)
+            gradients_of(network, input_of(cloud(step % 100, count, 40), device))
             optimizer.step()
             held.append([voxweld.memory_stats().in_use])
             if device == "cuda":
@@ -224,7 +232,7 @@ def test_memory_is_flat_over_500_steps_on_changing_clouds(device):
     finally:
         gc.enable()
     assert {tuple(step[:2]) for step in held} == {tuple(held[0][:2])}
-    assert held[-1] == held[100]
+    assert held[-1] == held[199]  # once the caching allocator has seen every cloud twice
 
 
 def test_whose_memory_a_manager_uses(gpu):

@@ -7,9 +7,9 @@ from typing import Any
 import torch
 from torch import nn
 
-from .. import _torch  # noqa: F401  (it registers the operations before any compiler looks)
 from .._convert import PerAxis, choose, per_axis
 from .._features import finish, prepare
+from .._torch import convolve_at_once
 from ..coordinates import CoordinateSet
 from ..errors import ArgumentError
 from ..maps import POOL_MODES, PoolMode
@@ -85,8 +85,12 @@ class Convolution(_Weighted):
     def forward(self, x: Self, onto: CoordinateSet | None = None) -> Self:
         if self.is_linear and onto is None:
             return x.replace(self._multiply(x.features))
-        kernel = self._parameters.get("kernel")  # which is quicker, but not there once it is pruned
-        return x.convolve(self.kernel if kernel is None else kernel, self.window, self.bias, onto)
+        if onto is None:
+            kernel = self._parameters.get("kernel")  # quicker than the attribute; None once pruned
+            output: Self | None = convolve_at_once(x, self.window, kernel, self.bias)
+            if output is not None:
+                return output
+        return x.convolve(self.kernel, self.window, self.bias, onto)
 
     def _multiply(self, features: torch.Tensor) -> Any:
         """With the dtypes of any other convolution."""
