@@ -160,6 +160,7 @@ def test_other_threads_run_during_a_call_and_ctrl_c_ends_it(tmp_path):
             time.sleep(0.001)
         os.kill(os.getpid(), signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with none
     thread = threading.Thread(target=interrupt, daemon=True)
     thread.start()
     with pytest.raises(KeyboardInterrupt):
@@ -183,20 +184,21 @@ def test_threads_share_a_context():
 def test_ctrl_c_at_any_moment_is_raised_and_leaves_all_in_order():
     printed = run_code("""
         import random, signal, numpy, voxweld
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
-        kernel, lost = numpy.ones((3, 1, 1)), 0
+        kernel = numpy.ones((3, 1, 1))
         random.seed(0)
         for _ in range(2000):
             try:
                 signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 3e-4))
                 for _ in range(100_000):
                     voxweld.SparseTensor([[1.0]], [[0, 0]]).convolve(kernel)
-                lost += 1
+                raise SystemExit("an interrupt was lost")
             except KeyboardInterrupt:
                 pass
-        print(lost, voxweld.SparseTensor([[1.0]], [[0, 0]]).convolve(kernel).features.item())
+        print(voxweld.SparseTensor([[1.0]], [[0, 0]]).convolve(kernel).features.item())
     """)
-    assert printed == "0 1.0\n"
+    assert printed == "1.0\n"
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
