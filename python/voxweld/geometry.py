@@ -28,9 +28,11 @@ class Camera:
     @staticmethod
     def from_matrix(width: int, height: int, matrix: ArrayLike) -> "Camera":
         """From the usual [3, 3] matrix of intrinsics."""
-        (fx, skew, cx), (_, fy, cy), _ = doubles("matrix", matrix, 3, 3).tolist()
-        if skew:
-            raise ArgumentError(f"the matrix has a skew of {skew}; is it transposed?")
+        (fx, skew, cx), (shear, fy, cy), last = doubles("matrix", matrix, 3, 3).tolist()
+        if skew or shear or last != [0, 0, 1]:
+            raise ArgumentError(
+                "the matrix must have no skew, and end in 0, 0, 1; is it transposed?"
+            )
         return Camera(width, height, fx, fy, cx, cy)
 
     def resized(self, width: int, height: int) -> "Camera":

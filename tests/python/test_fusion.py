@@ -74,6 +74,15 @@ def test_any_form_of_a_frame_gives_the_same_mesh(room):
         np.testing.assert_array_equal(mesh.colors, expected.colors)
 
 
+def test_a_camera_from_its_matrix():
+    matrix = np.array([[500, 0, 320], [0, 510, 240], [0, 0, 1]])
+    assert voxweld.Camera.from_matrix(640, 480, matrix) == voxweld.Camera(
+        640, 480, 500, 510, 320, 240
+    )
+    with pytest.raises(voxweld.ArgumentError, match="transposed"):
+        voxweld.Camera.from_matrix(640, 480, matrix.T)
+
+
 def test_bad_frames_are_refused_and_change_nothing(room):
     fusion, frame = start(room), room[0]
     with pytest.raises(voxweld.ArgumentError, match="160"):
