@@ -19,7 +19,8 @@ from ._native import describe_each
 from ._operations import Operation, Settings
 from .errors import Error
 
-Job: TypeAlias = tuple[Operation, Any, Resource, Settings, Shape]  # with the subject second
+# The subject is second. The shape is the output's, or going backward the first input's.
+Job: TypeAlias = tuple[Operation, Any, Resource, Settings, Shape]
 Inputs: TypeAlias = Sequence[Any]  # tensors, or None where one is optional
 
 to_dlpack = torch._C._to_dlpack  # torch.utils.dlpack has it too, but not for the type checker
@@ -49,9 +50,9 @@ def _empty_gradients(
 
 
 def _backward(
-    job: Job, first_shape: Shape, wanted: Sequence[bool], gradient: Tensor, inputs: Inputs
+    job: Job, wanted: Sequence[bool], gradient: Tensor, inputs: Inputs
 ) -> list[Tensor | None]:
-    operation, subject, resource, settings, _ = job
+    operation, subject, resource, settings, first_shape = job
     if operation.backward is None:
         raise Error(f"{operation.name} has no gradient; detach its inputs")
     if gradient._is_zerotensor():  # which has no memory
@@ -77,26 +78,24 @@ class VoxweldOperation(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Any:
         inputs = ctx.saved_tensors or (None,)
-        first_shape = ctx.first_shape if inputs[0] is None else ()
-        job, wanted = ctx.job, ctx.needs_input_grad[1:]
-        if job is None:
+        if ctx.job is None:
             raise Error("the first backward pass has freed this graph; give it retain_graph=True")
+        first_shape = ctx.first_shape if inputs[0] is None else inputs[0].shape
+        job, wanted = (*ctx.job[:-1], first_shape), ctx.needs_input_grad[1:]
         if not _is_graph_kept():
             ctx.job = None  # or a loss that is kept would keep its batch's maps
         if torch.is_grad_enabled():
             final: Any = _Final.apply
-            return None, *final(job, first_shape, wanted, gradient, *inputs)
-        return None, *_backward(job, first_shape, wanted, gradient, inputs)
+            return None, *final(job, wanted, gradient, *inputs)
+        return None, *_backward(job, wanted, gradient, inputs)
 
 
 class _Final(torch.autograd.Function):
     """A backward call that is itself recorded, so that a second derivative is an error."""
 
     @staticmethod
-    def forward(
-        ctx: Any, job: Job, shape: Shape, wanted: Any, gradient: Tensor, *inputs: Any
-    ) -> Any:
-        return tuple(_backward(job, shape, wanted, gradient, inputs))
+    def forward(ctx: Any, job: Job, wanted: Any, gradient: Tensor, *inputs: Any) -> Any:
+        return tuple(_backward(job, wanted, gradient, inputs))
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> Any:
@@ -148,7 +147,7 @@ def _register(operation: Operation) -> None:
         _: Any, serial: int, settings: Settings, shape: Shape, wanted: Any, dy: Tensor, *inputs: Any
     ) -> list[Tensor]:
         job = job_of(serial, settings, shape, dy)
-        gradients = _backward(job, shape, wanted, dy, _relaid(inputs))
+        gradients = _backward(job, wanted, dy, _relaid(inputs))
         return [gradient for gradient in gradients if gradient is not None]
 
     def _relaid(inputs: Inputs) -> Inputs:

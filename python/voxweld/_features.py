@@ -27,10 +27,9 @@ def parameter(arrays: Framework, value: Array | None, features: Array, dtype: st
     """Beside 16-bit features it may be float32, as under autocast."""
     if value is None:
         return None
-    is_native = isinstance(value, type(features))
-    if not is_native and getattr(value, "requires_grad", False) and not hasattr(features, "grad"):
+    if getattr(value, "requires_grad", False) and framework_of(value) is not arrays:
         raise ArgumentError("a parameter that has a gradient needs features in PyTorch")
-    value = arrays.adopt(value, None if is_native else arrays.device(features))
+    value = arrays.adopt(value, arrays.device(features))
     if dtype in HALVES and arrays.dtype(value) != dtype:
         dtype = "float32"
     return arrays.convert(value, dtype, True)

@@ -46,7 +46,7 @@ class Framework(abc.ABC):
         """Something to describe(), write, and then hand to finish()."""
 
     @abc.abstractmethod
-    def describe(self, array: Array, context: Context) -> bytes:
+    def describe(self, array: Array) -> bytes:
         """Its vw_tensor, for work on stream()."""
 
     def stream(self, context: Context) -> Stream:
@@ -92,7 +92,7 @@ class Framework(abc.ABC):
         resource = subject._resource_for(self, first)
         context = resource.context
         output = self.empty(shape, self.dtype(first), self.device(first))
-        described = [None if x is None else self.describe(x, context) for x in (*inputs, output)]
+        described = [None if x is None else self.describe(x) for x in (*inputs, output)]
         resource.call(
             self.stream(context), operation.forward, subject, resource, settings, *described
         )
@@ -104,7 +104,7 @@ class Framework(abc.ABC):
         """A new array, which `function` writes as its last argument."""
         context = resource.context
         output = self.empty(shape, dtype, context.device)
-        resource.call(self.stream(context), function, *first, self.describe(output, context))
+        resource.call(self.stream(context), function, *first, self.describe(output))
         return self.finish(output, resource)
 
     def copy(self, resource: Resource, tensor: api.vw_tensor) -> Array:

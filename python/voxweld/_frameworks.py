@@ -28,6 +28,10 @@ def is_on_a_gpu(value: object) -> bool:
     return hasattr(value, "__dlpack_device__") and _device_of(value) != "cpu"
 
 
+def _has_odd_strides(array: Array) -> bool:
+    return any(stride < 0 or stride % array.itemsize for stride in array.strides)
+
+
 def _capsule(array: Array, stream: int | None) -> object:
     try:
         return array.__dlpack__(stream=stream, max_version=(1, 0))
@@ -49,15 +53,18 @@ class NumPy(Framework):
 
     def convert(self, array: Array, dtype: str, packed: bool = False) -> Array:
         array = array.astype(dtype, copy=False)  # which also gives it our byte order
-        is_odd = any(stride < 0 or stride % array.itemsize for stride in array.strides)
-        if is_odd or not array.flags.aligned or (packed and not array.flags.c_contiguous):
+        if (
+            _has_odd_strides(array)
+            or not array.flags.aligned
+            or (packed and not array.flags.c_contiguous)
+        ):
             return array.copy()
         return array
 
     def empty(self, shape: Shape, dtype: str, device: str) -> Array:
         return np.empty(shape, dtype)
 
-    def describe(self, array: Array, context: Context) -> bytes:
+    def describe(self, array: Array) -> bytes:
         # Before version 2.1, NumPy exports nothing that is read-only.
         exported = array if array.flags.writeable else writable_alias(array)
         return _native.describe(exported.__dlpack__())
@@ -89,14 +96,14 @@ class CuPy(Framework):
 
     def convert(self, array: Array, dtype: str, packed: bool = False) -> Array:
         with array.device:
-            is_odd = any(stride < 0 or stride % array.itemsize for stride in array.strides)
-            return array.astype(dtype, order="C" if packed or is_odd else "K", copy=False)
+            order = "C" if packed or _has_odd_strides(array) else "K"
+            return array.astype(dtype, order=order, copy=False)
 
     def empty(self, shape: Shape, dtype: str, device: str) -> Array:
         with self._on(device):
             return self.module.empty(shape, dtype)
 
-    def describe(self, array: Array, context: Context) -> bytes:
+    def describe(self, array: Array) -> bytes:
         with array.device:
             return _native.describe(_capsule(array, _DLPACK_NO_WAIT))
 
@@ -185,7 +192,7 @@ class Jax(Framework):
     def empty(self, shape: Shape, dtype: str, device: str) -> Array:
         return Buffer(self.context(device), shape, self._available(dtype))
 
-    def describe(self, array: Array, context: Context) -> bytes:
+    def describe(self, array: Array) -> bytes:
         if isinstance(array, Buffer):
             return bytes(array.tensor)
         return _native.describe(_capsule(array.block_until_ready(), None))

@@ -100,7 +100,7 @@ class Torch(Framework):
     def empty(self, shape: Shape, dtype: str, device: str) -> Array:
         return torch.empty(shape, dtype=_DTYPES[dtype], device=device)
 
-    def describe(self, array: Array, context: Context) -> bytes:
+    def describe(self, array: Array) -> bytes:
         return _native.describe(_autograd.to_dlpack(array))
 
     def stream(self, context: Context) -> Stream:

@@ -100,7 +100,7 @@ class CoordinateManager:
         converted = arrays.convert(array, dtype)
         if arrays.dtype(converted) != dtype and array.ndim == 2:  # JAX, without its 64 bits
             return self._with_array(to_host(array), dtype)
-        return arrays.describe(converted, context), converted
+        return arrays.describe(converted), converted
 
     def _set_record(self, handle: int) -> SetRecord:
         if handle not in self._sets:

@@ -36,7 +36,7 @@ def fitting_context(device: object) -> Context:
 class Raster:
     """A vw_raster that views an image or a volume."""
 
-    def __init__(self, samples: ArrayLike, dimension: int | None, context: Context) -> None:
+    def __init__(self, samples: ArrayLike, dimension: int | None) -> None:
         array = to_host(samples)
         if dimension is None:
             dimension = array.ndim - (array.ndim > 2 and array.shape[-1] <= 4)
@@ -46,7 +46,7 @@ class Raster:
         self.dtype = array.dtype.name
         array = array if self.has_channels else array[..., None]
         self.array = NUMPY.convert(array.T, _STORED_AS.get(self.dtype, self.dtype))
-        self.c = api.vw_raster(api.vw_tensor.from_buffer_copy(NUMPY.describe(self.array, context)))
+        self.c = api.vw_raster(api.vw_tensor.from_buffer_copy(NUMPY.describe(self.array)))
 
 
 def points_to_c(points: ArrayLike, dimension: int = -1) -> tuple[api.vw_points, Doubles]:
@@ -180,7 +180,7 @@ class Deformation:
 
         `nearest` is for labels. Outside, it is zero, or with `extend` goes on as at its edge.
         """
-        raster = Raster(image, self.dimension, self._resource.context)
+        raster = Raster(image, self.dimension)
         made = ctypes.POINTER(api.vw_raster)()
         try:
             self._apply(

@@ -63,7 +63,7 @@ def register(
     Unless `dimension` is given, a third or fourth axis of at most four samples is the channels.
     """
     context = fitting_context(device)
-    rasters = [Raster(samples, dimension, context) for samples in (fixed, moving)]
+    rasters = [Raster(samples, dimension) for samples in (fixed, moving)]
     chosen = choose("measure", measure, _MEASURES)
     settings = _options(options, progress, measure=chosen, affine=affine, flow=flow)
     return Deformation._made_by(

@@ -130,7 +130,7 @@ class Volume:
             resource.call(None, api.vw_volume_raycast_into, *view, images)
             return Raycast(*(arrays.adopt(buffer.download(), device) for buffer in buffers))
         outputs = [arrays.empty(*form, device) for form in forms]
-        tensors = [api.vw_tensor.from_buffer_copy(arrays.describe(x, context)) for x in outputs]
+        tensors = [api.vw_tensor.from_buffer_copy(arrays.describe(x)) for x in outputs]
         resource.call(
             arrays.stream(context), api.vw_volume_raycast_into, *view, api.vw_raycast(*tensors)
         )
@@ -222,19 +222,20 @@ class Fusion:
         `depth` is [height, width], where 0, 65535, NaN and infinity are missing. `color` is RGB,
         RGBA or grey, from 0 to 255, or as floats to 1. Both are on the host or a GPU.
         """
-        resource, context = self.volume._resource, self.volume._resource.context
+        resource = self.volume._resource
         given = framework_of(depth)
         like = (given, given.device(given.adopt(depth)))
         arrays, depth = self._reachable(depth)
         depth = _depth_image(arrays, depth)
-        images = [arrays.describe(depth, context), None]
+        images = [arrays.describe(depth), None]
         if color is not None:
             color_arrays, color = self._reachable(color, None if arrays is NUMPY else arrays)
             color = _color_image(color_arrays, color)
-            images[1] = color_arrays.describe(color, context)
+            images[1] = color_arrays.describe(color)
             arrays = color_arrays if arrays is NUMPY else arrays
         known = None if pose is None else pose_to_c(pose)
-        resource.call(arrays.stream(context), api.vw_fusion_push, resource.handle, *images, known)
+        stream = arrays.stream(resource.context)
+        resource.call(stream, api.vw_fusion_push, resource.handle, *images, known)
         self._like = like
         tracking = Tracking(self._state.tracking)
         if self.frames == 1:

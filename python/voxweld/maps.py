@@ -170,7 +170,7 @@ class Map:
         if arrays.dtype(labels) in REALS + HALVES and bool((whole != labels).any()):
             raise ArgumentError("labels must be whole numbers")
         ignored = integer("ignore_label", ignore_label, bits=64)
-        described = arrays.describe(whole, self._resource.context)
+        described = arrays.describe(whole)
         return arrays.fill(
             self._resource,
             (self.output_rows,),

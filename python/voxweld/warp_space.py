@@ -255,7 +255,7 @@ class WarpSpace:
         points = arrays.adopt(points)
         points = arrays.convert(points, computing_dtype("points", arrays.dtype(points)))
         space = self._resource_for(arrays, points)
-        described = arrays.describe(points, space.context)
+        described = arrays.describe(points)
         shape = tuple(points.shape[:1])
         return arrays.fill(space, shape, "int32", api.vw_warp_cells, space.handle, described)
 

@@ -81,9 +81,7 @@ def test_an_array_is_read_where_it_is(put):
     arrays = framework_of(array)
     kept = voxweld.SparseTensor(array, POINTS)
     prepared = arrays.rows(kept.features, "float32")
-    tensor = voxweld._api.vw_tensor.from_buffer_copy(
-        arrays.describe(prepared, kept.sites._resource.context)
-    )
+    tensor = voxweld._api.vw_tensor.from_buffer_copy(arrays.describe(prepared))
     addresses = {
         "data_ptr": lambda: array.data_ptr(),
         "unsafe_buffer_pointer": lambda: array.unsafe_buffer_pointer(),
