@@ -15,6 +15,7 @@ int cli_fuse(int argc, char **argv);
 int cli_precompile(int argc, char **argv);
 int cli_register(int argc, char **argv);
 int cli_simulate(int argc, char **argv);
+int cli_view(int argc, char **argv);
 int cli_warp(int argc, char **argv);
 
 #endif

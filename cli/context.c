@@ -72,14 +72,49 @@ static bool ask(char name[ANSWER_SIZE])
     return chosen;
 }
 
+/* `name` holds the answer, if there is a question. */
+static bool choose_device(vw_context_options *options, char name[ANSWER_SIZE])
+{
+    if (!options->device || strcmp(options->device, "ask") != 0)
+        return true;
+    options->device = name;
+    return ask(name);
+}
+
 int cli_open_context(const vw_context_options *options, vw_context **context)
 {
     vw_context_options chosen = *options;
     char name[ANSWER_SIZE];
-    if (options->device && strcmp(options->device, "ask") == 0) {
-        if (!ask(name))
-            return CLI_FAILED;
-        chosen.device = name;
-    }
+    if (!choose_device(&chosen, name))
+        return CLI_FAILED;
     return cli_exit_status(vw_context_open(&chosen, context));
+}
+
+int cli_open_viewer(const vw_viewer_options *options, const vw_context_options *context,
+                    const char *alternative, vw_viewer **viewer)
+{
+    vw_context_options chosen = *context;
+    char name[ANSWER_SIZE];
+    *viewer = NULL;
+    if (!choose_device(&chosen, name))
+        return CLI_FAILED;
+    vw_viewer_options full = *options;
+    full.context_options = &chosen;
+    const vw_status status = vw_viewer_open(&full, viewer);
+    if (status != VW_ERROR_UNAVAILABLE || full.headless)
+        return cli_exit_status(status);
+
+    /* What still fails without a window is not the window's fault. */
+    char cause[512];
+    snprintf(cause, sizeof cause, "%s", vw_last_error());
+    full.headless = true;
+    if (!cli_check(vw_viewer_open(&full, viewer)))
+        return CLI_FAILED;
+    if (!alternative) {
+        cli_say("voxweld: note: %s; going on without", cause);
+        return CLI_DONE;
+    }
+    cli_error("%s; %s", cause, alternative);
+    vw_viewer_close(viewer);
+    return CLI_FAILED;
 }

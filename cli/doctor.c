@@ -1,7 +1,8 @@
 /* voxweld doctor: says what works here, and how to mend what does not. */
 #include "commands.h"
-#include "doctor_opengl.h"
 #include "flags.h"
+
+#include <voxweld/sharing.h>
 
 #include <stdio.h>
 
@@ -29,6 +30,6 @@ int cli_doctor(int argc, char **argv)
         return exit_status;
     cli_print_version();
     const vw_health health = vw_diagnose(print_finding, NULL);
-    cli_diagnose_opengl(print_finding, NULL);
+    vw_sharing_diagnose(print_finding, NULL);
     return cli_flush_output() && health != VW_HEALTH_BROKEN ? CLI_DONE : CLI_FAILED;
 }

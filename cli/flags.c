@@ -105,6 +105,25 @@ static bool is_called(const char *name, const char *argument, size_t length)
     return name && strlen(name) == length && strncmp(name, argument, length) == 0;
 }
 
+static bool is_side(long pixels)
+{
+    return pixels >= 1 && pixels <= VW_MAX_IMAGE_SIDE;
+}
+
+bool cli_size(const cli_flag *flag, const char *text)
+{
+    char *end;
+    const long width = strtol(text, &end, 10);
+    const long height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || !is_side(width) || !is_side(height))
+        return cli_refuse(flag, text, "a width and a height of 1 to %d pixels, such as 640x480",
+                          VW_MAX_IMAGE_SIDE);
+    const cli_size_target *target = flag->target;
+    *target->width = (int)width;
+    *target->height = (int)height;
+    return true;
+}
+
 bool cli_choice(const cli_flag *flag, const char *text)
 {
     const char *word = flag->value;

@@ -5,6 +5,7 @@
 #include "console.h"
 
 #include <voxweld/context.h>
+#include <voxweld/geometry.h>
 
 typedef struct cli_flag cli_flag;
 
@@ -39,7 +40,12 @@ cli_value_fn cli_text;                    /* const char *, not empty */
 cli_value_fn cli_integer;                 /* int, from min to max */
 cli_value_fn cli_number;                  /* double, from min to max */
 cli_value_fn cli_seed;                    /* uint64_t */
+cli_value_fn cli_size;                    /* a cli_size_target, from WxH */
 cli_value_fn cli_choice; /* an enum: the place of the word in the flag's value, "first|second" */
+
+typedef struct cli_size_target {
+    int *width, *height;
+} cli_size_target;
 
 enum {
     CLI_MAX_OPERANDS = 2

@@ -33,24 +33,57 @@ static vw_status start_fusion(fuse_run *run)
     return status == VW_OK ? vw_trajectory_create(&run->reference) : status;
 }
 
+/* With a window, "auto" is the GPU that drives it. Fusion has a context of its own on that device,
+ * since it runs on another thread. */
+static int open_devices(fuse_run *run)
+{
+    const fuse_settings *settings = run->settings;
+    vw_context_options options = settings->context;
+    if (settings->view || settings->record) {
+        vw_viewer_options viewer = settings->viewer;
+        viewer.headless = !settings->view;
+        viewer.title = settings->input;
+        options.threads = 1;
+        const int exit_status = cli_open_viewer(
+            &viewer, &options, settings->record ? NULL : "--record DIR needs no display",
+            &run->viewer);
+        if (exit_status != CLI_DONE)
+            return exit_status;
+        options = settings->context;
+        options.device =
+            vw_context_name(vw_sharing_get_info(vw_viewer_sharing(run->viewer))->context);
+    }
+    return cli_open_context(&options, &run->context);
+}
+
 /* Everything that can be refused is tried here, before the long work; the cheapest first. Returns
  * an exit status. */
 static int open_run(fuse_run *run)
 {
     int exit_status = cli_exit_status(open_files(run));
     if (exit_status == CLI_DONE)
-        exit_status = cli_open_context(&run->settings->context, &run->context);
+        exit_status = open_devices(run);
     return exit_status == CLI_DONE ? cli_exit_status(start_fusion(run)) : exit_status;
 }
 
-static void close_run(fuse_run *run)
+static void forget_frames(fuse_run *run)
 {
     vw_mesh_destroy(&run->mesh);
     vw_trajectory_destroy(&run->reference);
     vw_trajectory_destroy(&run->path);
-    vw_trajectory_destroy(&run->known_poses);
     vw_fusion_destroy(&run->fusion);
+    run->frames = run->frames_without_pose = 0;
+    run->compute_seconds = 0;
+    run->stopped_early = false;
+    run->order = VW_WATCH_GO_ON;
+}
+
+static void close_run(fuse_run *run)
+{
+    forget_frames(run);
+    vw_trajectory_destroy(&run->known_poses);
     vw_context_close(&run->context);
+    vw_viewer_close(&run->viewer);
     vw_source_close(&run->source);
 }
 
@@ -106,6 +139,54 @@ static bool write_results(fuse_run *run)
            cli_fuse_report(run, output_path(run, "report.json").text);
 }
 
+static void conclude(fuse_run *run)
+{
+    if (run->order == VW_WATCH_STOP && !fuse_is_complete(run))
+        cli_say("the window was closed after %lld frames", (long long)run->frames);
+    run->exit_status = write_results(run) && !run->stopped_early ? CLI_DONE : CLI_FAILED;
+}
+
+/* The results are written as soon as the frames end. Those of a whole pass are not replaced by
+ * those of a later one that is cut short. */
+static void scan_watched(void *user, vw_watch *watch)
+{
+    fuse_run *run = user;
+    bool has_whole_results = false;
+    run->watch = watch;
+    for (;;) {
+        cli_fuse_frames(run);
+        if (run->order != VW_WATCH_RESET && !has_whole_results) {
+            conclude(run);
+            has_whole_results = fuse_is_complete(run) && run->exit_status == CLI_DONE;
+        }
+        if (run->order == VW_WATCH_GO_ON && !run->settings->record)
+            run->order = vw_watch_linger(watch, run->fusion);
+        if (run->order != VW_WATCH_RESET)
+            return;
+        forget_frames(run);
+        if (!cli_check(vw_source_rewind(run->source)) || !cli_check(start_fusion(run))) {
+            run->exit_status = CLI_FAILED;
+            return;
+        }
+    }
+}
+
+static void fuse_all(fuse_run *run)
+{
+    if (!run->viewer) {
+        cli_fuse_frames(run);
+        conclude(run);
+        return;
+    }
+    vw_watch_options options = vw_watch_defaults();
+    options.record = run->settings->record;
+    options.frames = vw_source_get_info(run->source)->frames;
+    if (!cli_check(vw_viewer_watch(run->viewer, &options, scan_watched, run)))
+        run->exit_status = CLI_FAILED;
+    else if (options.record)
+        cli_say("wrote   a picture of each frame in %s", options.record);
+}
+
 int cli_fuse(int argc, char **argv)
 {
     fuse_settings settings;
@@ -117,8 +198,8 @@ int cli_fuse(int argc, char **argv)
     exit_status = open_run(&run);
     if (exit_status == CLI_DONE) {
         announce(&run);
-        cli_fuse_frames(&run);
-        exit_status = write_results(&run) && !run.stopped_early ? CLI_DONE : CLI_FAILED;
+        fuse_all(&run);
+        exit_status = run.exit_status;
     }
     close_run(&run);
     return exit_status;

@@ -17,6 +17,9 @@ typedef struct fuse_settings {
     const char *poses;        /* null to track; "given", or a file */
     bool poses_given;
     bool first_pose_given;
+    bool view;
+    const char *record; /* a folder, or null */
+    vw_viewer_options viewer;
 } fuse_settings;
 
 /* What a run has made so far. */
@@ -26,6 +29,8 @@ typedef struct fuse_run {
     vw_context *context;
     vw_fusion *fusion;
     vw_trajectory *known_poses; /* from --poses FILE */
+    vw_viewer *viewer;          /* or null */
+    vw_watch *watch;
 
     vw_trajectory *path;      /* of the frames that were fused */
     vw_trajectory *reference; /* the recording's own poses */
@@ -34,6 +39,8 @@ typedef struct fuse_run {
     int64_t frames;              /* read and dealt with: fused, or lost */
     int64_t frames_without_pose; /* the lost ones that needed a known pose */
     bool stopped_early;
+    vw_watch_order order; /* from the user, which ended the frames */
+    int exit_status;
     double started; /* cli_seconds() */
     double compute_seconds, mesh_seconds;
     uint64_t depth_counts[UINT16_MAX + 1]; /* a histogram of raw readings */
@@ -42,7 +49,8 @@ typedef struct fuse_run {
 /* As cli_parse(). Also reads the files that flags name. */
 bool cli_fuse_parse(int argc, char **argv, fuse_settings *settings, int *exit_status);
 
-/* Pushes every frame. If one cannot be, sets `stopped_early` and keeps what came before. */
+/* Pushes every frame, unless the user orders otherwise. If one cannot be, sets `stopped_early` and
+ * keeps what came before. */
 void cli_fuse_frames(fuse_run *run);
 
 /* Adds a sample of a depth image's readings to `depth_counts`. */
@@ -56,6 +64,11 @@ void cli_fuse_warn(const fuse_run *run);
 
 /* Writes report.json to `path`, and prints the summary. */
 bool cli_fuse_report(const fuse_run *run, const char *path);
+
+static inline bool fuse_is_complete(const fuse_run *run)
+{
+    return !run->stopped_early && run->frames == vw_source_get_info(run->source)->frames;
+}
 
 static inline int64_t fuse_frames_lost(const fuse_run *run)
 {

@@ -15,6 +15,7 @@ static const char ABOUT[] =
 
 static const char EXAMPLES[] =
     "  voxweld fuse rgbd_dataset_freiburg1_xyz -o desk\n"
+    "  voxweld fuse rgbd_dataset_freiburg1_xyz -o desk --view\n"
     "\n"
     "  Your own sensor, with depth in millimetres:\n"
     "    voxweld fuse scan -o out --intrinsics 615,615,320,240 --depth-scale 1000\n"
@@ -116,6 +117,14 @@ static bool parse_table(int argc, char **argv, fuse_settings *settings, deferred
         CLI_FLAG("--min-weight", "N",
                  "mesh only voxels seen in this many frames\n(3; fewer for under 6 frames)",
                  cli_integer, &settings->min_weight, .min = 1, .max = UINT16_MAX),
+
+        CLI_HEADING("Watching"),
+        CLI_FLAG("--view", NULL, "show the scan growing in a window, where H lists the keys",
+                 cli_set_true, &settings->view),
+        CLI_FLAG("--record", "DIR", "save that picture for each frame; needs no display", cli_text,
+                 &settings->record),
+        CLI_FLAG("--size", "WxH", "of the window or the pictures (1280x720)", cli_size,
+                 &(cli_size_target){&settings->viewer.width, &settings->viewer.height}),
     };
     const cli_syntax syntax = {
         .usage = "fuse INPUT -o DIR [options]",
@@ -219,6 +228,7 @@ bool cli_fuse_parse(int argc, char **argv, fuse_settings *settings, int *exit_st
         .context = vw_context_defaults(),
         .source = vw_source_defaults(),
         .fusion = vw_fusion_defaults(),
+        .viewer = vw_viewer_defaults(),
     };
     deferred later = {0};
     if (!parse_table(argc, argv, settings, &later, exit_status))

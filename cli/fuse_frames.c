@@ -81,10 +81,14 @@ void cli_fuse_frames(fuse_run *run)
     const int64_t total = vw_source_get_info(run->source)->frames;
     cli_progress progress = cli_progress_start("fusing", "frames");
     const vw_frame *frame;
-    vw_status status;
-    while ((status = vw_source_next(run->source, &frame)) == VW_OK && frame &&
-           (status = fuse_frame(run, frame)) == VW_OK)
+    vw_status status = VW_OK;
+    while (run->order == VW_WATCH_GO_ON &&
+           (status = vw_source_next(run->source, &frame)) == VW_OK && frame &&
+           (status = fuse_frame(run, frame)) == VW_OK) {
         cli_progress_update(&progress, ++run->frames, total);
+        if (run->watch)
+            run->order = vw_watch_frame(run->watch, run->fusion);
+    }
     cli_progress_clear();
     if (status != VW_OK)
         stop_early(run, status);

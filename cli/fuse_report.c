@@ -82,7 +82,7 @@ static json_t *json_report(const fuse_run *run, const vw_trajectory_error *error
         {"layout", json_string(vw_source_get_info(run->source)->layout)},
         {"device", json_string(vw_context_name(run->context))},
         {"device_description", cli_json_text(vw_context_description(run->context))},
-        {"complete", json_boolean(!run->stopped_early)},
+        {"complete", json_boolean(fuse_is_complete(run))},
         {"frames", json_integer(run->frames)},
         {"frames_lost", json_integer(fuse_frames_lost(run))},
         {"frames_without_pose", json_integer(run->frames_without_pose)},

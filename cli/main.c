@@ -11,6 +11,7 @@ static const struct command {
     const char *summary;
 } COMMANDS[] = {
     {"fuse", cli_fuse, "turn a depth recording into a camera path and a mesh"},
+    {"view", cli_view, "show a mesh, a point cloud, voxels or a warp, or save a picture of it"},
     {"simulate", cli_simulate, "render a recording of a room, with exact ground truth"},
     {"register", cli_register, "find the warp between two images, volumes or lists of landmarks"},
     {"align", cli_align, "align and average time series, and label others by them"},

@@ -16,25 +16,6 @@ static const char EXAMPLES[] = "  voxweld simulate -o room && voxweld fuse room 
                                "  voxweld simulate -o hurried --loop-frames 90 --size 320x240\n"
                                "  voxweld simulate -o exact --frames 30 --noise 0";
 
-static bool is_side(long pixels)
-{
-    return pixels >= 1 && pixels <= VW_MAX_IMAGE_SIDE;
-}
-
-static bool parse_size(const cli_flag *flag, const char *text)
-{
-    char *end;
-    const long width = strtol(text, &end, 10);
-    const long height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
-    if (*end || !is_side(width) || !is_side(height))
-        return cli_refuse(flag, text, "a width and a height of 1 to %d pixels, such as 640x480",
-                          VW_MAX_IMAGE_SIDE);
-    vw_simulation_options *options = flag->target;
-    options->width = (int)width;
-    options->height = (int)height;
-    return true;
-}
-
 /* The folder may also come as the operand, and neither may silently replace the other. */
 static bool parse_folder(const cli_flag *flag, const char *text)
 {
@@ -73,8 +54,8 @@ int cli_simulate(int argc, char **argv)
                  .min = 1, .max = VW_MAX_SIMULATED_FRAMES),
         CLI_FLAG("--loop-frames", "N", "frames once round the room; fewer move faster (450)",
                  cli_integer, &options.loop_frames, .min = 1, .max = VW_MAX_SIMULATED_FRAMES),
-        CLI_FLAG("--size", "WxH", "pixels; the field of view stays the same (640x480)", parse_size,
-                 &options),
+        CLI_FLAG("--size", "WxH", "pixels; the field of view stays the same (640x480)", cli_size,
+                 &(cli_size_target){&options.width, &options.height}),
         CLI_FLAG("--noise", "SCALE", "of the sensor's errors; 0 for exact depth (1)", cli_number,
                  &options.noise, .max = VW_MAX_SIMULATED_NOISE),
         CLI_FLAG("--seed", "N", "picks the noise (1)", cli_seed, &options.seed),

@@ -1,4 +1,4 @@
-/* Files: calibration, meshes and pictures.
+/* Files: calibration, meshes, arrays and pictures.
  *
  * Every file is written under a temporary name and then renamed, so a write that fails leaves an
  * earlier file of that name as it was. Numbers in text do not depend on the process's locale. */
@@ -6,6 +6,7 @@
 #define VOXWELD_IO_H
 
 #include <voxweld/mesh.h>
+#include <voxweld/tensor.h>
 #include <voxweld/trajectory.h>
 
 /* Makes a folder and those that lead to it, and checks that files can be created in it. */
@@ -25,6 +26,14 @@ VW_API vw_status vw_mesh_read_ply(const char *path, vw_mesh **mesh);
 
 /* Writes binary little-endian PLY, with the normals and colours that the mesh has. */
 VW_API vw_status vw_mesh_write_ply(const char *path, const vw_mesh *mesh);
+
+/* Reads NPY, with the file's dtype and order, into host memory. Two other names are understood. A
+ * .bin is a LiDAR sweep, float32 [points, columns], where zero `columns` tells KITTI's four from
+ * nuScenes's five. A .label is SemanticKITTI's, of which it keeps the classes: uint32 [points]. */
+VW_API vw_status vw_array_read(const char *path, int columns, vw_tensor **array);
+
+/* Frees an array that vw_array_read() made. */
+VW_API void vw_array_destroy(vw_tensor **array);
 
 /* Draws the shaded mesh and the camera path into a PNG of at most 4096 pixels a side, from a
  * viewpoint above and behind the cameras. Back faces are left out, so a closed room is seen from

@@ -20,6 +20,7 @@
 #include <voxweld/points.h>
 #include <voxweld/raster.h>
 #include <voxweld/series.h>
+#include <voxweld/sharing.h>
 #include <voxweld/simulate.h>
 #include <voxweld/source.h>
 #include <voxweld/sparse.h>
@@ -27,6 +28,7 @@
 #include <voxweld/tensor.h>
 #include <voxweld/texture.h>
 #include <voxweld/trajectory.h>
+#include <voxweld/viewer.h>
 #include <voxweld/volume.h>
 #include <voxweld/warp.h>
 #include <voxweld/warp_space.h>

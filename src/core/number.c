@@ -74,3 +74,18 @@ bool vw_all_finite(const double *numbers, int count)
             return false;
     return true;
 }
+
+static int compare_numbers(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double vw_quantile(double *values, size_t count, double fraction)
+{
+    if (count == 0)
+        return 0;
+    qsort(values, count, sizeof *values, compare_numbers);
+    return values[lround(fraction * (double)(count - 1))];
+}

@@ -4,6 +4,7 @@
 
 #include <locale.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* The "C" locale, for strtod_l() and uselocale(). It lasts as long as the process. */
 locale_t vw_c_locale(void);
@@ -26,5 +27,8 @@ vw_real_text vw_real_as_text(double value, int digits);
 vw_real_text vw_number_as_text(double value);
 
 bool vw_all_finite(const double *numbers, int count);
+
+/* Sorts `values`, none of which is NaN. Zero if there are none. */
+double vw_quantile(double *values, size_t count, double fraction);
 
 #endif

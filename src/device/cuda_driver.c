@@ -119,6 +119,7 @@ static void start_driver(void)
                    "no NVIDIA driver was found (%s)", dlerror());
         return;
     }
+    loaded.library = library;
     const char *missing = look_up_functions(library);
     /* The stub gives no version, and is found out by cuInit(). */
     if (loaded.cuDriverGetVersion && loaded.cuDriverGetVersion(&loaded.version) == 0 &&

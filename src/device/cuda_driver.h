@@ -79,13 +79,14 @@
     X(cuGraphLaunch, , (cuda_graph_exec, cuda_stream))                                             \
     X(cuGraphExecDestroy, , (cuda_graph_exec))
 
-typedef struct vw_cuda_driver {
-    int version; /* 1000 * major + 10 * minor of the newest CUDA that it runs */
-    int gpus;    /* at least one */
-#define VW_DECLARE_FUNCTION(name, suffix, parameters)                                              \
+#define VW_DECLARE_CUDA_FUNCTION(name, suffix, parameters)                                         \
     cuda_result(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
-    VW_CUDA_FUNCTIONS(VW_DECLARE_FUNCTION)
-#undef VW_DECLARE_FUNCTION
+
+typedef struct vw_cuda_driver {
+    void *library; /* from dlopen() */
+    int version;   /* 1000 * major + 10 * minor of the newest CUDA that it runs */
+    int gpus;      /* at least one */
+    VW_CUDA_FUNCTIONS(VW_DECLARE_CUDA_FUNCTION)
 } vw_cuda_driver;
 
 /* Why no GPU can be used. */

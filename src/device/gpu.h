@@ -21,11 +21,12 @@ void vw_gpu_release(vw_gpu *gpu);
 
 /* Calls a driver function with the GPU's context current, then restores the caller's. Gives the
  * driver's result, and leaves this thread's error message alone, as a destructor must. */
-#define VW_CUDA_RAW(gpu, function, ...)                                                            \
+#define VW_CUDA_RAW(gpu, function, ...) VW_CUDA_RAW_FROM((gpu)->driver, gpu, function, __VA_ARGS__)
+#define VW_CUDA_RAW_FROM(table, gpu, function, ...)                                                \
     __extension__({                                                                                \
         cuda_result outcome = (gpu)->driver->cuCtxPushCurrent((gpu)->primary);                     \
         if (outcome == VW_CUDA_SUCCESS) {                                                          \
-            outcome = (gpu)->driver->function(__VA_ARGS__);                                        \
+            outcome = (table)->function(__VA_ARGS__);                                              \
             cuda_context popped;                                                                   \
             (gpu)->driver->cuCtxPopCurrent(&popped);                                               \
         }                                                                                          \

@@ -197,3 +197,22 @@ vw_status vw_canvas_write(const vw_canvas *canvas, const char *path)
     vw_image_release(&image);
     return status;
 }
+
+typedef struct pen {
+    vw_canvas *canvas;
+    const float *color;
+} pen;
+
+static void draw_stroke(void *user, const vw_stroke *stroke)
+{
+    const pen *held = user;
+    const vw_canvas_point from = {.x = stroke->from[0], .y = stroke->from[1], .nearness = 1};
+    const vw_canvas_point to = {.x = stroke->to[0], .y = stroke->to[1], .nearness = 1};
+    vw_canvas_line(held->canvas, &from, &to, stroke->thickness, held->color);
+}
+
+void vw_canvas_text(vw_canvas *canvas, float x, float y, float size, const float color[3],
+                    const char *text)
+{
+    vw_font_trace(x, y, size, text, draw_stroke, &(pen){canvas, color});
+}

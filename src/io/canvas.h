@@ -4,6 +4,7 @@
 #ifndef VW_IO_CANVAS_H
 #define VW_IO_CANVAS_H
 
+#include "io/font.h"
 #include "io/image.h"
 
 typedef struct vw_canvas vw_canvas;
@@ -34,12 +35,9 @@ void vw_canvas_shade_gaps(vw_canvas *canvas);
 void vw_canvas_line(vw_canvas *canvas, const vw_canvas_point *a, const vw_canvas_point *b,
                     float thickness, const float color[3]);
 
-/* Draws one line of text over everything else, from `x` along the baseline `y`. `size` is the
- * height of a capital. A byte that is not printable ASCII shows as '?'. */
+/* Draws over everything else what vw_font_trace() gives. */
 void vw_canvas_text(vw_canvas *canvas, float x, float y, float size, const float color[3],
                     const char *text);
-
-float vw_canvas_text_width(float size, const char *text);
 
 vw_status vw_canvas_finish(const vw_canvas *canvas, vw_image *image);
 

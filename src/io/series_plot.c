@@ -190,7 +190,7 @@ static void draw_title(const panel *frame, const group *of, const style *look)
                  MAX_DRAWN_SERIES);
     else
         snprintf(text, sizeof text, "%lld series", (long long)of->count);
-    const float x = frame->left + PANEL_WIDTH - vw_canvas_text_width(NOTE_SIZE, text);
+    const float x = frame->left + PANEL_WIDTH - vw_font_width(NOTE_SIZE, text);
     vw_canvas_text(frame->canvas, x, baseline, NOTE_SIZE, FAINT_INK, text);
 }
 
@@ -221,7 +221,7 @@ static void draw_tick(const panel *frame, double value)
     const bool shows_as_zero = fabsf(height_of(frame, value) - height_of(frame, 0)) < 0.1f;
     const vw_real_text number = vw_real_as_text(shows_as_zero ? 0 : value, AXIS_DIGITS);
     const float y = height_of(frame, value);
-    const float x = frame->left - TEXT_GAP - vw_canvas_text_width(NOTE_SIZE, number.text);
+    const float x = frame->left - TEXT_GAP - vw_font_width(NOTE_SIZE, number.text);
     draw_line(frame->canvas, frame->left - TEXT_GAP / 2.0f, y, frame->left, y, THIN, FAINT_INK);
     vw_canvas_text(frame->canvas, x, y + NOTE_SIZE / 2.0f, NOTE_SIZE, FAINT_INK, number.text);
 }

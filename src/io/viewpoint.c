@@ -1,5 +1,6 @@
 #include "io/viewpoint.h"
 
+#include "core/number.h"
 #include "core/status.h"
 
 #include <math.h>
@@ -71,17 +72,16 @@ static double mean_orientation(const vw_trajectory *cameras, vw_pose *mean)
 
 /* A scan from one side has holes that show from any other, so the eye stays near its cameras. A
  * room needs a steep view, to see over its furniture. */
-static vw_pose choose_direction(const vw_trajectory *cameras)
+vw_pose vw_viewpoint_direction(const vw_trajectory *cameras, vw_pose *mean)
 {
-    vw_pose mean;
-    const double agreement = mean_orientation(cameras, &mean);
+    const double agreement = mean_orientation(cameras, mean);
     const double pitch = (50 - 35 * agreement) * DEGREE;
     const double yaw = (25 - 15 * agreement) * DEGREE;
     const vw_pose turn = {
         .rotation = {{cos(yaw), 0, sin(yaw)}, {0, 1, 0}, {-sin(yaw), 0, cos(yaw)}}};
     const vw_pose tilt = {
         .rotation = {{1, 0, 0}, {0, cos(pitch), -sin(pitch)}, {0, sin(pitch), cos(pitch)}}};
-    const vw_pose turned = vw_pose_compose(&turn, &mean);
+    const vw_pose turned = vw_pose_compose(&turn, mean);
     return vw_pose_compose(&tilt, &turned);
 }
 
@@ -103,22 +103,6 @@ static void gather(point_set *set, const vw_mesh *mesh, const vw_trajectory *cam
         add_point(set, direction, cameras->poses[i].pose.translation);
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-/* Sorts `values`. */
-static double quantile(double *values, size_t count, double fraction)
-{
-    if (count == 0)
-        return 0;
-    qsort(values, count, sizeof *values, compare_numbers);
-    return values[lround(fraction * (double)(count - 1))];
-}
-
 /* Moves the points so that their median is at the origin, and returns a radius that holds most of
  * the mesh and some of the path. */
 static double centre_points(point_set *set, double centre[3])
@@ -127,14 +111,14 @@ static double centre_points(point_set *set, double centre[3])
     for (int axis = 0; axis < 3; axis++) {
         for (size_t i = 0; i < voters; i++)
             set->scratch[i] = set->points[i][axis];
-        centre[axis] = quantile(set->scratch, voters, 0.5);
+        centre[axis] = vw_quantile(set->scratch, voters, 0.5);
         for (size_t i = 0; i < set->count; i++)
             set->points[i][axis] -= centre[axis];
     }
     for (size_t i = 0; i < set->count; i++)
         set->scratch[i] = sqrt(dot(set->points[i], set->points[i]));
-    const double of_mesh = quantile(set->scratch, set->of_mesh, 0.8);
-    const double of_path = quantile(set->scratch + set->of_mesh, set->count - set->of_mesh, 0.5);
+    const double of_mesh = vw_quantile(set->scratch, set->of_mesh, 0.8);
+    const double of_path = vw_quantile(set->scratch + set->of_mesh, set->count - set->of_mesh, 0.5);
     return fmax(fmax(of_mesh, of_path / 2), 1e-3);
 }
 
@@ -156,8 +140,8 @@ static void visible_range(point_set *set, double radius, int axis, double *low, 
             *high = fmax(*high, slope);
         }
     }
-    *low = fmin(*low, quantile(set->scratch, kept, stray));
-    *high = fmax(*high, quantile(set->scratch, kept, 1 - stray));
+    *low = fmin(*low, vw_quantile(set->scratch, kept, stray));
+    *high = fmax(*high, vw_quantile(set->scratch, kept, 1 - stray));
 }
 
 static vw_camera fit_camera(point_set *set, double radius, int width, int height)
@@ -187,7 +171,8 @@ vw_status vw_viewpoint_choose(const vw_mesh *mesh, const vw_trajectory *cameras,
     };
     const vw_status status = set.points && set.scratch ? VW_OK : VW_OUT_OF_MEMORY();
     if (status == VW_OK) {
-        vw_pose eye = choose_direction(cameras);
+        vw_pose mean;
+        vw_pose eye = vw_viewpoint_direction(cameras, &mean);
         gather(&set, mesh, cameras, &eye);
         double centre[3];
         const double radius = centre_points(&set, centre);

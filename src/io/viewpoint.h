@@ -10,6 +10,10 @@ typedef struct vw_viewpoint {
     double scene_radius; /* metres, round most of the mesh */
 } vw_viewpoint;
 
+/* The rotation, from the world, of an eye above and behind the cameras, which have no holes; and
+ * likewise their `mean` orientation. */
+vw_pose vw_viewpoint_direction(const vw_trajectory *cameras, vw_pose *mean);
+
 /* A view from above and behind the cameras that shows them and the mesh, less its far outliers.
  * `cameras` has no holes; it and the mesh may be empty. */
 vw_status vw_viewpoint_choose(const vw_mesh *mesh, const vw_trajectory *cameras, int width,

@@ -2,7 +2,7 @@
 #ifndef VW_SIM_SOLID_H
 #define VW_SIM_SOLID_H
 
-#include "sim/vector.h"
+#include "core/vector.h"
 
 typedef enum vw_shape {
     VW_SHAPE_BOX,        /* rounded all the way, a cube is a sphere and a bar is a capsule */

@@ -2,7 +2,7 @@
 #ifndef VW_SIM_WALK_H
 #define VW_SIM_WALK_H
 
-#include "sim/vector.h"
+#include "core/vector.h"
 
 typedef struct vw_waypoint {
     vw_vector eye, target; /* where the camera is, and what it looks at */

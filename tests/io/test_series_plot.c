@@ -86,7 +86,7 @@ static void each_printable_byte_has_its_own_glyph(void **state)
     }
     for (int byte = 1; byte < 256; byte++)
         vw_image_release(&glyphs[byte]);
-    assert_near(vw_canvas_text_width(14, "M"), 12, 1e-5);
+    assert_near(vw_font_width(14, "M"), 12, 1e-5);
 }
 
 int main(void)

@@ -1,6 +1,6 @@
 /* Points and directions in double precision, passed by value. */
-#ifndef VW_SIM_VECTOR_H
-#define VW_SIM_VECTOR_H
+#ifndef VW_CORE_VECTOR_H
+#define VW_CORE_VECTOR_H
 
 #include <voxweld/geometry.h>
 
@@ -36,6 +36,11 @@ static inline double clamp(double value, double low, double high)
 static inline double mix(double from, double to, double share)
 {
     return from + share * (to - from);
+}
+
+static inline vw_vector vector_of(const double values[3])
+{
+    return (vw_vector){values[0], values[1], values[2]};
 }
 
 static inline vw_vector vector_scale(vw_vector v, double factor)

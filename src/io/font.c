@@ -1,11 +1,10 @@
-/* A font of pen strokes, for printable ASCII.
- *
- * A glyph is strokes with spaces between them, and a stroke is points of two digits each, x and y.
+/* A glyph is strokes with spaces between them, and a stroke is points of two digits each, x and y.
  * x runs from 0 to at most 6. y runs up from 0, which descenders reach, through 2 at the baseline
  * and 7 at the top of small letters, to 9 at that of capitals. */
-#include "io/canvas.h"
+#include "io/font.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 enum {
     BASELINE = 2,
@@ -127,30 +126,29 @@ static float advance_of(const char *glyph)
     return width + LETTER_GAP;
 }
 
-static vw_canvas_point place(const char *point, float x, float y, float unit)
+static void place(const char *point, float x, float y, float unit, float at[2])
 {
-    return (vw_canvas_point){.x = x + unit * (float)(point[0] - '0'),
-                             .y = y - unit * (float)(point[1] - '0' - BASELINE),
-                             .nearness = 1};
+    at[0] = x + unit * (float)(point[0] - '0');
+    at[1] = y - unit * (float)(point[1] - '0' - BASELINE);
 }
 
-void vw_canvas_text(vw_canvas *canvas, float x, float y, float size, const float color[3],
-                    const char *text)
+void vw_font_trace(float x, float y, float size, const char *text, vw_stroke_fn *draw, void *user)
 {
     const float unit = size / CAPITAL_HEIGHT;
     for (; *text; x += unit * advance_of(glyph_of(*text++))) {
         for (const char *point = glyph_of(*text); *point; point += point[2] == ' ' ? 3 : 2) {
             if (point[2] == ' ' || !point[2])
                 continue;
-            const vw_canvas_point from = place(point, x, y, unit);
-            const vw_canvas_point to = place(point + 2, x, y, unit);
             const bool is_dot = point[0] == point[2] && point[1] == point[3];
-            vw_canvas_line(canvas, &from, &to, unit * (is_dot ? DOT_WIDTH : PEN_WIDTH), color);
+            vw_stroke stroke = {.thickness = unit * (is_dot ? DOT_WIDTH : PEN_WIDTH)};
+            place(point, x, y, unit, stroke.from);
+            place(point + 2, x, y, unit, stroke.to);
+            draw(user, &stroke);
         }
     }
 }
 
-float vw_canvas_text_width(float size, const char *text)
+float vw_font_width(float size, const char *text)
 {
     float units = *text ? -LETTER_GAP : 0;
     for (; *text; text++)
