@@ -10,7 +10,9 @@
 JOBS ?= $(shell nproc)
 BUILD = MAKEFLAGS=--no-print-directory cmake --build build --parallel $(JOBS)
 PACKAGES = gcc libc6-dev $(if $(shell command -v cmake),,cmake) libpng-dev libjpeg-dev \
-           libjansson-dev libcmocka-dev
+           libjansson-dev libcmocka-dev $(OPENGL)
+# Opened at run time, by the viewer alone. Mesa draws where there is no graphics driver.
+OPENGL = libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglfw3
 VENV = build/venv
 PYTHON = PYTHONPATH="$(CURDIR)/build/python" $(VENV)/bin/python
 RECORDINGS ?= build/room $(wildcard $(addprefix $(VOXWELD_TEST_DATA)/rgbd/, \
@@ -23,7 +25,8 @@ WARP_DATA ?= $(VOXWELD_TEST_DATA)/warp
 
 all:
 	@cmake --preset default --log-level=WARNING >/dev/null
-	@$(BUILD) --target voxweld_cli example_fuse example_kernel example_monotone example_sparse
+	@$(BUILD) --target voxweld_cli example_fuse example_kernel example_monotone \
+	    example_pixels example_points example_sparse
 
 deps:
 	@scripts/install-packages $(PACKAGES)
@@ -40,6 +43,7 @@ torch: $(VENV)/requirements.txt
 	$(PYTHON) -m pip install --quiet torch jax
 
 tests-build: deps $(VENV)/requirements.txt
+	@scripts/install-packages xvfb libglfw3-dev libegl-dev libgl-dev
 	@cmake --preset tests --log-level=WARNING -DVOXWELD_PYTHON=ON \
 	    -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python" >/dev/null
 	@$(BUILD)
@@ -64,6 +68,7 @@ nvrtc:
 # Without the peer, for want of a network or of a wheel, our own figures are still printed.
 bench: tests-build
 	build/bench/bench_device
+	build/bench/bench_view
 	@test -f build/room/depth.txt || build/voxweld simulate -o build/room
 	@build/peers/bin/python -c 'import open3d' 2>/dev/null || { \
 	    echo 'Fetching open3d-cpu into build/peers'; \

@@ -4,7 +4,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 Python_add_library(voxweld_python MODULE native/callbacks.c native/dlpack.c native/module.c)
 set_target_properties(voxweld_python PROPERTIES OUTPUT_NAME _native SUFFIX .abi3.so
                                                 LIBRARY_OUTPUT_DIRECTORY voxweld)
-target_link_libraries(voxweld_python PRIVATE -Wl,--whole-archive voxweld_static
+target_link_libraries(voxweld_python PRIVATE -Wl,--whole-archive voxweld_view voxweld_static
                                              -Wl,--no-whole-archive)
 target_link_options(voxweld_python PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)

@@ -21,6 +21,7 @@ SCALARS = {
     "float": "c_float",
     "int": "c_int",
     "size_t": "c_size_t",
+    "unsigned": "c_uint",
     **{f"{name}_t": f"c_{name}" for name in ("int32", "int64")},
     **{f"{name}_t": f"c_{name}" for name in ("uint8", "uint16", "uint32", "uint64")},
 }

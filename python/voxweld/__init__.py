@@ -37,6 +37,7 @@ from .maps import Map
 from .mesh import Mesh
 from .recording import Frame, Recording, Simulation
 from .sparse import SparseTensor
+from .viewer import view
 from .warp import Warp
 from .warp_space import WarpSpace
 from .window import Window
@@ -86,6 +87,7 @@ __all__ = [
     "register_points",
     "set_memory_manager_backend",
     "set_threads",
+    "view",
 ]
 
 if _typing.TYPE_CHECKING:

@@ -824,6 +824,10 @@ vw_intrinsics_read = declare("vw_intrinsics_read", Status, c.c_char_p, c.POINTER
 vw_pose_read = declare("vw_pose_read", Status, c.c_char_p, c.POINTER(vw_pose))
 vw_mesh_read_ply = declare("vw_mesh_read_ply", Status, c.c_char_p, c.POINTER(c.POINTER(vw_mesh)))
 vw_mesh_write_ply = declare("vw_mesh_write_ply", Status, c.c_char_p, c.POINTER(vw_mesh))
+vw_array_read = declare(
+    "vw_array_read", Status, c.c_char_p, c.c_int, c.POINTER(c.POINTER(vw_tensor))
+)
+vw_array_destroy = declare("vw_array_destroy", None, c.POINTER(c.POINTER(vw_tensor)))
 vw_preview_write = declare(
     "vw_preview_write", Status, c.c_char_p, c.POINTER(vw_mesh), c.POINTER(vw_trajectory), c.c_int,
     c.c_int
@@ -947,6 +951,57 @@ class vw_memory_stats(Struct):
 vw_memory_get_stats = declare("vw_memory_get_stats", c.POINTER(vw_memory_stats), c.c_void_p)
 vw_memory_reset_peak = declare("vw_memory_reset_peak", None, c.c_void_p)
 vw_memory_trim = declare("vw_memory_trim", Status, c.c_void_p)
+
+class vw_sharing_options(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("headless", c.c_bool),
+        ("copy", c.c_bool),
+        ("context", c.c_void_p),
+        ("context_options", c.POINTER(vw_context_options)),
+    )
+
+vw_sharing_options_init = declare(
+    "vw_sharing_options_init", None, c.POINTER(vw_sharing_options), c.c_size_t
+)
+vw_sharing_open = declare(
+    "vw_sharing_open", Status, c.POINTER(vw_sharing_options), c.POINTER(c.c_void_p)
+)
+vw_sharing_close = declare("vw_sharing_close", None, c.POINTER(c.c_void_p))
+
+class vw_sharing_info(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("context", c.c_void_p),
+        ("renderer", c.c_char_p),
+        ("copy_reason", c.c_char_p),
+        ("bytes_copied", c.c_int64),
+    )
+
+vw_sharing_get_info = declare("vw_sharing_get_info", c.POINTER(vw_sharing_info), c.c_void_p)
+vw_sharing_diagnose = declare("vw_sharing_diagnose", None, c.c_void_p, c.c_void_p)
+VW_SHARED_VERTICES = 0
+VW_SHARED_PIXELS = 1
+VW_SHARED_TEXTURE = 2
+vw_shared_create = declare(
+    "vw_shared_create", Status, c.c_void_p, c.c_int, c.c_int, c.c_int, c.POINTER(c.c_int64),
+    c.POINTER(c.c_void_p)
+)
+vw_shared_register = declare(
+    "vw_shared_register", Status, c.c_void_p, c.c_int, c.c_uint, c.c_int, c.c_int,
+    c.POINTER(c.c_int64), c.POINTER(c.c_void_p)
+)
+vw_shared_release = declare("vw_shared_release", None, c.POINTER(c.c_void_p))
+vw_shared_resize = declare("vw_shared_resize", Status, c.c_void_p, c.POINTER(c.c_int64))
+VW_ACCESS_WRITE = 1
+VW_ACCESS_READ = 2
+VW_ACCESS_READ_WRITE = 3
+vw_shared_map = declare(
+    "vw_shared_map", Status, c.c_int, c.POINTER(c.c_void_p), c.c_int, c.POINTER(vw_tensor)
+)
+vw_shared_unmap = declare("vw_shared_unmap", Status, c.c_int, c.POINTER(c.c_void_p))
+vw_shared_use = declare("vw_shared_use", Status, c.c_void_p, c.POINTER(c.c_uint))
 
 class vw_simulation_options(Options):
     __slots__ = ()
@@ -1177,6 +1232,112 @@ vw_texture_create = declare(
 vw_texture_destroy = declare("vw_texture_destroy", None, c.POINTER(c.c_void_p))
 vw_texture_write = declare("vw_texture_write", Status, c.c_void_p, Described)
 vw_texture_handle = declare("vw_texture_handle", c.c_uint64, c.c_void_p)
+VW_VIEW_COLOR = 0
+VW_VIEW_SHADED = 1
+VW_VIEW_NORMALS = 2
+
+class vw_viewer_options(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("width", c.c_int),
+        ("height", c.c_int),
+        ("headless", c.c_bool),
+        ("mode", c.c_int),
+        ("up", c.c_double * 3),
+        ("point_size", c.c_double),
+        ("title", c.c_char_p),
+        ("context", c.c_void_p),
+        ("context_options", c.POINTER(vw_context_options)),
+    )
+
+vw_viewer_options_init = declare(
+    "vw_viewer_options_init", None, c.POINTER(vw_viewer_options), c.c_size_t
+)
+vw_viewer_open = declare(
+    "vw_viewer_open", Status, c.POINTER(vw_viewer_options), c.POINTER(c.c_void_p)
+)
+vw_viewer_close = declare("vw_viewer_close", None, c.POINTER(c.c_void_p))
+vw_viewer_sharing = declare("vw_viewer_sharing", c.c_void_p, c.c_void_p)
+
+class vw_drawing(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("positions", Described),
+        ("triangles", Described),
+        ("normals", Described),
+        ("colors", Described),
+        ("features", Described),
+        ("labels", Described),
+        ("batches", Described),
+        ("voxel_size", c.c_double),
+        ("stride", c.c_int64),
+    )
+
+vw_drawing_init = declare("vw_drawing_init", None, c.POINTER(vw_drawing), c.c_size_t)
+
+class vw_layer(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("positions", c.c_void_p),
+        ("normals", c.c_void_p),
+        ("colors", c.c_void_p),
+        ("triangles", c.c_void_p),
+        ("origin", c.c_double * 3),
+    )
+
+vw_viewer_add = declare(
+    "vw_viewer_add", Status, c.c_void_p, c.POINTER(vw_drawing), c.POINTER(c.POINTER(vw_layer))
+)
+vw_viewer_add_mesh = declare("vw_viewer_add_mesh", Status, c.c_void_p, c.POINTER(vw_mesh))
+vw_viewer_add_trajectory = declare(
+    "vw_viewer_add_trajectory", Status, c.c_void_p, c.POINTER(vw_trajectory)
+)
+vw_viewer_add_image = declare("vw_viewer_add_image", Status, c.c_void_p, c.c_void_p)
+
+class vw_animation(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("image", c.POINTER(vw_raster)),
+        ("inverse", c.c_bool),
+        ("time", c.c_double),
+    )
+
+vw_animation_init = declare("vw_animation_init", None, c.POINTER(vw_animation), c.c_size_t)
+vw_viewer_add_warp = declare(
+    "vw_viewer_add_warp", Status, c.c_void_p, c.c_void_p, c.POINTER(vw_animation)
+)
+vw_viewer_clear = declare("vw_viewer_clear", None, c.c_void_p)
+vw_viewer_look = declare(
+    "vw_viewer_look", Status, c.c_void_p, c.POINTER(c.c_double), c.POINTER(c.c_double)
+)
+vw_viewer_draw = declare("vw_viewer_draw", Status, c.c_void_p)
+vw_viewer_is_open = declare("vw_viewer_is_open", c.c_bool, c.c_void_p)
+vw_viewer_wait = declare("vw_viewer_wait", c.c_bool, c.c_void_p, c.c_double)
+vw_viewer_read = declare("vw_viewer_read", Status, c.c_void_p, c.POINTER(vw_tensor))
+vw_viewer_write = declare("vw_viewer_write", Status, c.c_void_p, c.c_char_p)
+
+class vw_watch_options(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("record", c.c_char_p),
+        ("frames", c.c_int64),
+    )
+
+vw_watch_options_init = declare(
+    "vw_watch_options_init", None, c.POINTER(vw_watch_options), c.c_size_t
+)
+vw_viewer_watch = declare(
+    "vw_viewer_watch", Status, c.c_void_p, c.POINTER(vw_watch_options), c.c_void_p, c.c_void_p
+)
+VW_WATCH_GO_ON = 0
+VW_WATCH_RESET = 1
+VW_WATCH_STOP = 2
+vw_watch_frame = declare("vw_watch_frame", c.c_int, c.c_void_p, c.c_void_p)
+vw_watch_linger = declare("vw_watch_linger", c.c_int, c.c_void_p, c.c_void_p)
 VW_SOLVER_EXACT = 0
 VW_SOLVER_MIDPOINT = 1
 VW_SOLVER_LIBCPAB = 2

@@ -16,7 +16,7 @@ enum {
 };
 
 /* Of a grid along the longest side, by dimension. */
-static const int GRID_CELLS[] = {[1] = 1, [2] = 24, [3] = 6};
+static const int GRID_CELLS[] = {[1] = 1, [2] = 24, [3] = 4};
 
 struct vw_player {
     vw_deformation *deformation; /* on the viewer's context */

@@ -2,9 +2,10 @@
 
 static const double HALF_HEIGHT = 0.41421356237309503; /* at a depth of one: tan(45 / 2 degrees) */
 static const double FILL = 0.92;                       /* of the width or the height, by a fit */
-static const double ORBIT_RATE = 180 * DEGREE;         /* for a drag of the window's height */
-static const double ZOOM_RATE = 0.88;                  /* for a notch of the wheel */
-static const double NEAREST = 0.005;                   /* of the distance to the target */
+static const double STAND_OFF = 0.45; /* of the scene's depth, so that what is near does not loom */
+static const double ORBIT_RATE = 180 * DEGREE; /* for a drag of the window's height */
+static const double ZOOM_RATE = 0.88;          /* for a notch of the wheel */
+static const double NEAREST = 0.005;           /* of the distance to the target */
 
 static vw_vector level(vw_vector direction, vw_vector up)
 {
@@ -96,7 +97,7 @@ void vw_rig_fit(vw_rig *rig, double aspect, const double reach[VW_RIG_SIDES])
     const double for_width = -(reach[0] + reach[1]) / (2 * FILL * HALF_HEIGHT * aspect);
     const double for_height = -(reach[2] + reach[3]) / (2 * FILL * HALF_HEIGHT);
     const double front = -reach[5], back = reach[4];
-    const double eye = fmin(fmin(for_width, for_height), front - 0.1 * (back - front));
+    const double eye = fmin(fmin(for_width, for_height), front - STAND_OFF * (back - front));
     const double middle = (front + back) / 2;
     rig->target = vector_scale(vw_rig_forward(rig), middle);
     rig->target = vector_step(rig->target, right_of(rig), (reach[0] - reach[1]) / 2);

@@ -29,7 +29,8 @@ LEFT_TO_C = re.compile(
     |context_(device|description|get_info)|stream_(create|destroy|handle|wait$)
     |event_(wait|is_reached|seconds)|tensor_(image|packed)|pose_|trajectory_(create|append|at)
     |folder_prepare|file_write|intrinsics_read|source_rewind|fusion_map|volume_raycast$
-    |coord_manager_(clear|get_stats)|sparse_union|deformation_create|.*_init$
+    |coord_manager_(clear|get_stats)|sparse_union|deformation_create
+    |shar(ing|ed)_|watch_|viewer_(sharing|add_mesh|add_image|clear|write|watch)|array_|.*_init$
     )""",
     re.VERBOSE,
 )

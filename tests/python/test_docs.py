@@ -7,7 +7,9 @@ import pytest
 from support import ROOT, run_python
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/migrating.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/migrating.md", "docs/view.md"]
+)
 def test_page(page, tmp_path):
     pytest.importorskip("torch")
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
