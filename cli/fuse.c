@@ -5,6 +5,7 @@
 #include "console.h"
 #include "context.h"
 #include "files.h"
+#include "view.h"
 
 enum {
     PREVIEW_WIDTH = 1280,
@@ -101,14 +102,11 @@ static cli_path output_path(const fuse_run *run, const char *name)
     return cli_path_in(run->settings->output, name, "");
 }
 
-/* A negative fy means that the cameras' y points up. Rolling them half a turn keeps the picture
- * upright, and spoils the path's rotations, so the path must have been written already. */
+/* The path must have been written already. */
 static vw_status write_preview(fuse_run *run)
 {
-    const vw_pose roll = {.rotation = {{-1, 0, 0}, {0, -1, 0}, {0, 0, 1}}};
     if (vw_source_get_info(run->source)->depth_camera.fy < 0)
-        for (size_t i = 0; i < run->path->count; i++)
-            run->path->poses[i].pose = vw_pose_compose(&run->path->poses[i].pose, &roll);
+        cli_roll_cameras(run->path);
     return vw_preview_write(output_path(run, "preview.png").text, run->mesh, run->path,
                             PREVIEW_WIDTH, PREVIEW_HEIGHT);
 }

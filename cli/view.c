@@ -59,6 +59,8 @@ static bool parse(int argc, char **argv, view_settings *settings, int *exit_stat
                  &(cli_size_target){&viewer->width, &viewer->height}),
         CLI_FLAG("--mode", "color|shaded|normals", "(color, where there is any)", cli_choice,
                  &viewer->mode),
+        CLI_FLAG("--backs", "auto|show|hide", "surfaces that face away (hidden for a room)",
+                 cli_choice, &viewer->backs),
         CLI_FLAG("--trajectory", "FILE", "a camera path to draw too, in TUM's format", cli_text,
                  &input->trajectory),
         CLI_HEADING("Camera"),

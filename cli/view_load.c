@@ -5,6 +5,7 @@
 
 #include <voxweld/io.h>
 
+#include <jansson.h>
 #include <sys/stat.h>
 
 /* A table in host memory, and the views of it that a drawing points to. */
@@ -33,18 +34,26 @@ static bool is_float(const vw_tensor *table)
     return table->dtype == VW_FLOAT16 || table->dtype == VW_FLOAT32 || table->dtype == VW_FLOAT64;
 }
 
-/* Whether three columns have a negative number in some of their rows, as normals do and colours do
- * not. */
-static bool has_negative(const vw_tensor *table, int64_t first)
+static bool is_negative(const vw_tensor *table, int64_t at)
 {
-    const int64_t rows = table->shape[0], step = rows / 1000 + 1;
-    for (int64_t row = 0; row < rows && table->rank == 2; row += step) {
-        for (int64_t column = first; column < first + 3; column++) {
-            const int64_t at = row * table->strides[0] + column * table->strides[1];
-            if ((table->dtype == VW_FLOAT32 && ((const float *)table->data)[at] < 0) ||
-                (table->dtype == VW_FLOAT64 && ((const double *)table->data)[at] < 0))
+    const uint16_t least_negative_half = 0x8001, half_infinity = 0xfc00;
+    if (table->dtype == VW_FLOAT16)
+        return ((const uint16_t *)table->data)[at] >= least_negative_half &&
+               ((const uint16_t *)table->data)[at] <= half_infinity;
+    return (table->dtype == VW_FLOAT32 && ((const float *)table->data)[at] < 0) ||
+           (table->dtype == VW_FLOAT64 && ((const double *)table->data)[at] < 0);
+}
+
+/* Whether the three columns after x, y and z have one, as normals do and colours do not. */
+static bool has_negative(const vw_tensor *table)
+{
+    const int last = table->rank - 1;
+    const int64_t width = last == 2 ? table->shape[1] : 1;
+    for (int64_t row = 0; row < table->shape[0] * width; row++) {
+        const int64_t start = row / width * table->strides[0] + row % width * table->strides[1];
+        for (int column = 3; column < 6; column++)
+            if (is_negative(table, start + column * table->strides[last]))
                 return true;
-        }
     }
     return false;
 }
@@ -64,7 +73,7 @@ static void assign_columns(const view_input *input, const vw_tensor *table, clou
 
     const char *taken = "features";
     if (columns == 6 || columns == 7 || columns == 9) {
-        const bool starts_with_normals = has_negative(table, 3);
+        const bool starts_with_normals = has_negative(table);
         if (starts_with_normals || columns == 9)
             drawing->normals = take_columns(table, starts_with_normals ? 3 : 6, 3, &made->normals);
         if (!starts_with_normals || columns == 9)
@@ -180,13 +189,25 @@ static bool add_warp(const view_input *input, vw_viewer *viewer)
     return added;
 }
 
-static bool add_trajectory(const char *path, vw_viewer *viewer)
+static bool add_trajectory(const char *path, bool is_upside_down, vw_viewer *viewer)
 {
     vw_trajectory *trajectory;
-    const bool added = cli_check(vw_trajectory_read(path, &trajectory)) &&
-                       cli_check(vw_viewer_add_trajectory(viewer, trajectory));
+    if (!cli_check(vw_trajectory_read(path, &trajectory)))
+        return false;
+    if (is_upside_down)
+        cli_roll_cameras(trajectory);
+    const bool added = cli_check(vw_viewer_add_trajectory(viewer, trajectory));
     vw_trajectory_destroy(&trajectory);
     return added;
+}
+
+static bool has_negative_fy(const char *folder)
+{
+    json_t *report = json_load_file(cli_path_in(folder, "report.json", "").text, 0, NULL);
+    double fy = 0;
+    json_unpack(report, "{s{s{sF}}}", "settings", "depth_camera", "fy", &fy);
+    json_decref(report);
+    return fy < 0;
 }
 
 static bool add_file(const view_input *input, vw_viewer *viewer)
@@ -199,7 +220,7 @@ static bool add_file(const view_input *input, vw_viewer *viewer)
     if (cli_has_suffix(file, ".vwarp"))
         return add_warp(input, viewer);
     if (cli_has_suffix(file, ".txt"))
-        return add_trajectory(file, viewer);
+        return add_trajectory(file, false, viewer);
     cli_error("cannot tell what %s is; its name must end in .ply, .npy, .bin or .vwarp, or in .txt "
               "for a trajectory",
               file);
@@ -218,5 +239,6 @@ bool cli_view_load(const view_input *input, vw_viewer *viewer)
             resolved.trajectory = path.text;
     }
     return add_file(&resolved, viewer) &&
-           (!resolved.trajectory || add_trajectory(resolved.trajectory, viewer));
+           (!resolved.trajectory ||
+            add_trajectory(resolved.trajectory, has_negative_fy(input->file), viewer));
 }

@@ -9,7 +9,8 @@
 #include <voxweld/trajectory.h>
 
 /* It has an OpenGL context of its own, which its calls make current. It serves the thread that
- * opened it, and all the windows of a process must belong to one thread. */
+ * opened it, and all the windows of a process must belong to one thread. Opening one resets GLFW's
+ * window hints. */
 typedef struct vw_viewer vw_viewer;
 
 typedef enum vw_view_mode {
@@ -18,11 +19,19 @@ typedef enum vw_view_mode {
     VW_VIEW_NORMALS, /* red to the right, green upwards and blue towards the eye */
 } vw_view_mode;
 
+/* Surfaces that face away from the eye. */
+typedef enum vw_backs {
+    VW_BACKS_AUTO, /* hidden where the normals point inwards, as a room's do */
+    VW_BACKS_SHOWN,
+    VW_BACKS_HIDDEN,
+} vw_backs;
+
 typedef struct vw_viewer_options {
     size_t size;
     int width, height; /* pixels; 1280 by 720 */
     bool headless;     /* no window: pictures are only read or written */
     vw_view_mode mode;
+    vw_backs backs;
     double up[3];      /* the vertical; all zeros, the default, guesses it from the scene */
     double point_size; /* pixels, up to 64; zero, the default, follows the points' spacing */
     const char *title;
@@ -130,7 +139,8 @@ VW_API vw_status vw_viewer_add_warp(vw_viewer *viewer, const vw_deformation *def
 VW_API void vw_viewer_clear(vw_viewer *viewer);
 
 /* The camera sees 45 degrees from top to bottom. Until this is called, or the user moves it, it is
- * fitted to the scene. A null `target` is the scene's middle, and a null `eye` fits it again. */
+ * fitted to the scene. A null `target` is the scene's middle, and with both null it is fitted
+ * again. */
 VW_API vw_status vw_viewer_look(vw_viewer *viewer, const double eye[3], const double target[3]);
 
 /* Follows the user's input, and draws. A window then shows the picture, at the display's pace.
@@ -143,8 +153,8 @@ VW_API bool vw_viewer_is_open(const vw_viewer *viewer);
 /* Sleeps until the window needs drawing again, and then returns true; or for at most `seconds`. */
 VW_API bool vw_viewer_wait(vw_viewer *viewer, double seconds);
 
-/* The latest picture, drawn first if the scene is new: uint8 [height, width, 3] in host memory,
- * RGB, top row first. The viewer owns it until its next call. */
+/* The latest picture, drawn first if the scene has changed: uint8 [height, width, 3] in host
+ * memory, RGB, top row first. The viewer owns it until its next call. */
 VW_API vw_status vw_viewer_read(vw_viewer *viewer, vw_tensor *picture);
 
 /* The same into a file: JPEG if the name ends in .jpg or .jpeg, and otherwise PNG. */
@@ -155,7 +165,8 @@ typedef struct vw_watch vw_watch;
 
 typedef struct vw_watch_options {
     size_t size;
-    /* A folder for a picture of each frame, frame-000000.png and so on, or null. Fusion then goes
+    /* A folder for a picture of each frame, frame-000000.png and so on, or null. They replace
+     * those of an earlier recording. Fusion then goes
      * only as fast as they are written. */
     const char *record;
     int64_t frames; /* that are expected, for the caption; zero if that is not known */
@@ -172,9 +183,10 @@ static inline vw_watch_options vw_watch_defaults(void)
 
 typedef void vw_scan_fn(void *user, vw_watch *watch);
 
-/* Runs `scan` on a new thread, and draws on this one until it returns. It fuses on a context of its
- * own, on the viewer's device. If drawing fails, the scan goes on unseen, and the error is returned
- * afterwards. Null options are the defaults. */
+/* Runs `scan` on a new thread, and draws on this one until it returns. The viewer's layers are not
+ * drawn meanwhile. The scan must fuse on the viewer's device, but on another context than the
+ * viewer's. If drawing fails, the scan goes on unseen, and the error is returned afterwards. Null
+ * options are the defaults. */
 VW_API vw_status vw_viewer_watch(vw_viewer *viewer, const vw_watch_options *options,
                                  vw_scan_fn *scan, void *user);
 

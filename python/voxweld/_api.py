@@ -1235,6 +1235,9 @@ vw_texture_handle = declare("vw_texture_handle", c.c_uint64, c.c_void_p)
 VW_VIEW_COLOR = 0
 VW_VIEW_SHADED = 1
 VW_VIEW_NORMALS = 2
+VW_BACKS_AUTO = 0
+VW_BACKS_SHOWN = 1
+VW_BACKS_HIDDEN = 2
 
 class vw_viewer_options(Options):
     __slots__ = ()
@@ -1244,6 +1247,7 @@ class vw_viewer_options(Options):
         ("height", c.c_int),
         ("headless", c.c_bool),
         ("mode", c.c_int),
+        ("backs", c.c_int),
         ("up", c.c_double * 3),
         ("point_size", c.c_double),
         ("title", c.c_char_p),

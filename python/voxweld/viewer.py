@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _api as api
 from ._context import Resource
-from ._convert import c_string, choose, doubles, host_view, pointer
+from ._convert import c_string, choose, doubles, host_view, per_axis, pointer
 from ._framework import Array, computing_dtype
 from ._frameworks import framework_of
 from .deformation import Deformation, Raster
@@ -23,6 +23,12 @@ from .sparse import SparseTensor
 ViewMode: TypeAlias = Literal["color", "shaded", "normals"]
 
 _MODES = {"color": api.VW_VIEW_COLOR, "shaded": api.VW_VIEW_SHADED, "normals": api.VW_VIEW_NORMALS}
+_BACKS = {"auto": api.VW_BACKS_AUTO, "show": api.VW_BACKS_SHOWN, "hide": api.VW_BACKS_HIDDEN}
+_AXES = {
+    sign + name: (-axis if sign else axis)
+    for name, axis in zip("xyz", np.eye(3), strict=True)
+    for sign in ("", "-")
+}
 _PAINTS = ("colors", "features", "labels")
 _DRAWN_AS_THEY_ARE = {"uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16"}
 
@@ -78,6 +84,14 @@ def _drawing_of(subject: Any, given: dict[str, Array], voxel_size: float | None)
     return _Drawing(arrays, voxel_size=size, stride=min(subject.tensor_stride))
 
 
+def _upright(scan: Scan) -> Trajectory:
+    """A negative fy means that the cameras' y points up, so they are rolled half a turn."""
+    path = scan.trajectory
+    if scan.fusion.camera.fy > 0:
+        return path
+    return Trajectory(path.times, path.poses * [-1, -1, 1, 1])
+
+
 def _point(name: str, value: ArrayLike | None) -> Any:
     return None if value is None else pointer(doubles(name, value, 3))
 
@@ -99,6 +113,7 @@ def view(
     window: bool = True,
     size: Sequence[int] = (1280, 720),
     mode: ViewMode = "color",
+    backs: Literal["auto", "show", "hide"] = "auto",
     colors: Array | None = None,
     features: Array | None = None,
     labels: Array | None = None,
@@ -111,7 +126,7 @@ def view(
     time: float = 1,
     eye: ArrayLike | None = None,
     target: ArrayLike | None = None,
-    up: ArrayLike | None = None,
+    up: str | ArrayLike | None = None,
     device: object = None,
 ) -> NDArray[np.uint8]:
     """Shows the subject until its window is closed, and returns the last picture.
@@ -122,22 +137,22 @@ def view(
     point, replaces the subject's own colours. `image`, `inverse` and `time` are for a deformation.
     """
     if isinstance(subject, Scan):
-        subject, trajectory = subject.mesh, subject.trajectory if trajectory is None else trajectory
+        subject, trajectory = subject.mesh, _upright(subject) if trajectory is None else trajectory
     given = {"colors": colors, "features": features, "labels": labels, "normals": normals}
     has_points = not isinstance(subject, Deformation | Trajectory)
     if not has_points and any(value is not None for value in (*given.values(), voxel_size)):
         raise ArgumentError(f"a {type(subject).__name__} has no points to colour or to voxelise")
     if not isinstance(subject, Deformation) and (image is not None or inverse or time != 1):
         raise ArgumentError("image, inverse and time are for a Deformation")
-    if target is not None and eye is None:
-        raise ArgumentError("a target needs an eye")
     drawing = _drawing_of(subject, given, voxel_size) if has_points else None
-    width, height = size
+    width, height = per_axis("size", size, 2)
+    up = choose("up", up, _AXES) if isinstance(up, str) else up
     options = api.vw_viewer_options(
         width=width,
         height=height,
         headless=not window,
         mode=choose("mode", mode, _MODES),
+        backs=choose("backs", backs, _BACKS),
         up=None if up is None else doubles("up", up, 3).tolist(),
         point_size=point_size,
     )

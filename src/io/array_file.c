@@ -29,7 +29,7 @@ static bool is_nuscenes(const float *values, int64_t count)
 static vw_status read_words(vw_input *input, vw_dtype dtype, vw_tensor *array)
 {
     const int64_t count = (int64_t)(input->most_left / 4);
-    if (input->most_left == 0 || input->most_left % 4 != 0)
+    if (input->most_left % 4 != 0)
         return VW_FAIL(VW_ERROR_FORMAT, "it has %llu bytes, which are not rows of 32-bit numbers",
                        (unsigned long long)input->most_left);
     return vw_input_array(input, (vw_stored_type){dtype, .swapped = VW_HOST_IS_BIG_ENDIAN}, 1,

@@ -47,7 +47,13 @@ static vw_status stage(const builder *self, const vw_tensor *tensor, const char 
 {
     if (!tensor)
         return VW_OK;
-    VW_TRY(vw_table_stage(self->scratch, tensor, name, table));
+    vw_tensor shaped = *tensor;
+    if (tensor->rank == 2 && tensor->shape[0] != rows && least_columns == 1 &&
+        (double)tensor->shape[0] * (double)tensor->shape[1] == rows) { /* one for each pixel */
+        shaped.rank = 3;
+        shaped.shape[2] = shaped.strides[2] = 1;
+    }
+    VW_TRY(vw_table_stage(self->scratch, &shaped, name, table));
     if (table->columns < least_columns || table->columns > most_columns)
         return VW_FAIL(VW_ERROR_ARGUMENT, "%s are %s; they must have at %s %d column%s", name,
                        vw_shape_of(tensor).text, table->columns > most_columns ? "most" : "least",
@@ -127,17 +133,18 @@ static vw_vector sample_point(const vw_sample *sample, int row)
     return vector_of(vw_sample_row(sample, row));
 }
 
+/* The median, which rows of zeros for missing points do not move. */
 static vw_vector find_centre(const vw_sample *points)
 {
-    vw_vector sum = {0};
-    int count = 0;
-    for (int row = 0; row < points->count; row++) {
-        if (vw_all_finite(vw_sample_row(points, row), 3)) {
-            sum = vector_step(sum, sample_point(points, row), 1);
-            count++;
-        }
+    double values[VW_MAX_SAMPLES], centre[3];
+    for (int axis = 0; axis < 3; axis++) {
+        int count = 0;
+        for (int row = 0; row < points->count; row++)
+            if (vw_all_finite(vw_sample_row(points, row), 3))
+                values[count++] = vw_sample_row(points, row)[axis];
+        centre[axis] = vw_quantile(values, count, 0.5);
     }
-    return vector_scale(sum, 1.0 / max_int(count, 1));
+    return vector_of(centre);
 }
 
 /* A room's normals point inwards. Some programs write zeros for none. */
@@ -164,8 +171,8 @@ static vw_status study_normals(builder *self, const vw_sample *points, vw_outlin
     return VW_OK;
 }
 
-/* On a surface, distances between neighbours go with the root of the count. Squares of about twice
- * their median leave few gaps. */
+/* On a surface, distances between neighbours go with the root of the count. Squares of about three
+ * times their median leave few gaps. */
 static double find_spacing(const vw_sample *points, int rows)
 {
     enum {
@@ -182,7 +189,7 @@ static double find_spacing(const vw_sample *points, int rows)
         }
         distances[probe] = isfinite(least) ? sqrt(least) : 1;
     }
-    return 2.5 * vw_quantile(distances, probes, 0.5) *
+    return 3.2 * vw_quantile(distances, probes, 0.5) *
            sqrt((double)points->count / max_int(rows, 1));
 }
 
@@ -190,15 +197,31 @@ static double find_spacing(const vw_sample *points, int rows)
 static void choose_origin(builder *self, const vw_sample *points)
 {
     const vw_vector centre = find_centre(points);
-    double radius = self->made->spacing;
+    double distances[VW_MAX_SAMPLES];
     for (int row = 0; row < points->count; row++)
-        radius = fmax(radius, vector_length(vector_subtract(sample_point(points, row), centre)));
+        distances[row] = vector_length(vector_subtract(sample_point(points, row), centre));
+    const double radius = vw_quantile(distances, points->count, 0.5) + self->made->spacing;
     if (vector_length(centre) <= 100 * radius)
         return;
     double *origin = self->made->buffers.origin;
     memcpy(origin, (double[]){centre.x, centre.y, centre.z}, sizeof(double[3]));
     for (int axis = 0; axis < 3; axis++)
         self->placing.offset[axis] -= origin[axis];
+}
+
+/* A few vertices can make most of a mesh, as a floor's four do, and a sample would miss them. */
+static vw_status outline_extremes(const builder *self, const vw_sample *points, vw_outline *outline)
+{
+    const vw_vector centre = find_centre(points);
+    VW_SAMPLE(given);
+    VW_SAMPLE(placed);
+    VW_TRY(vw_table_sample_far(self->scratch->context, &self->placing.from,
+                               (double[]){centre.x, centre.y, centre.z}, &given));
+    VW_TRY(place_sample(&self->placing, &given, &placed));
+    for (int row = 0; row < placed.count; row++)
+        VW_TRY(vw_outline_add(outline, sample_point(&placed, row)));
+    outline->has_no_strays = true;
+    return VW_OK;
 }
 
 static vw_status study(builder *self, vw_outline *outline)
@@ -222,6 +245,10 @@ static vw_status study(builder *self, vw_outline *outline)
         outline->up = (vw_vector){0, 1, 0};
         outline->forward = (vw_vector){0, 0, -1};
     }
+    if (self->made->kind == VW_LAYER_TRIANGLES)
+        VW_TRY(outline_extremes(self, &points, outline));
+    if (sampled > 0 && points.count == 0)
+        vw_log(VW_LOG_WARNING, "hardly any of the %d positions is finite", self->placing.from.rows);
     choose_origin(self, &points);
     for (int row = 0; row < points.count; row++)
         VW_TRY(vw_outline_add(outline, sample_point(&points, row)));

@@ -14,6 +14,7 @@ typedef void glfw_size_fn(GLFWwindow *, int width, int height);
 
 #define VW_GLFW_FUNCTIONS(X)                                                                       \
     X(GLFWwindow *, glfwCreateWindow, (int, int, const char *, GLFWmonitor *, GLFWwindow *))       \
+    X(void, glfwDefaultWindowHints, (void))                                                        \
     X(void, glfwDestroyWindow, (GLFWwindow *))                                                     \
     X(GLFWwindow *, glfwGetCurrentContext, (void))                                                 \
     X(int, glfwGetError, (const char **))                                                          \

@@ -14,16 +14,23 @@ enum {
 static const char REMEDY[] = "install the driver's EGL library, for which a container needs the "
                              "`graphics` capability, or libegl-mesa0 to draw in software";
 
+static void *create_context(void *display, int version)
+{
+    const int attributes[] = {EGL_CONTEXT_MAJOR_VERSION, version / 10, EGL_CONTEXT_MINOR_VERSION,
+                              version % 10, EGL_NONE};
+    return vw_eglCreateContext(display, NULL, NULL, attributes);
+}
+
 /* A display is never terminated: it belongs to the whole process. */
 static bool try_display(unsigned platform, void *device, vw_headless *headless)
 {
-    const int version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
     void *display = vw_eglGetPlatformDisplayEXT(platform, device, NULL);
     if (!display || !vw_eglInitialize(display, NULL, NULL) || !vw_eglBindAPI(EGL_OPENGL_API))
         return false;
+    void *newer = create_context(display, VW_COMPUTE_OPENGL);
     *headless = (vw_headless){
         .display = display,
-        .context = vw_eglCreateContext(display, NULL, NULL, version),
+        .context = newer ? newer : create_context(display, VW_OLDEST_OPENGL),
         .earlier = {vw_eglGetCurrentDisplay(), vw_eglGetCurrentSurface(EGL_DRAW),
                     vw_eglGetCurrentSurface(EGL_READ), vw_eglGetCurrentContext()},
     };
@@ -47,13 +54,21 @@ static bool is_gpu(void *device, vw_device gpu)
            vw_eglQueryDeviceAttribEXT(device, EGL_CUDA_DEVICE_NV, &index) && index == gpu.index;
 }
 
+/* Our own windows make their contexts current again when they need them. */
+static vw_status leave_glx(void)
+{
+    vw_window_leave();
+    if (vw_opengl_current() != vw_eglGetCurrentContext())
+        return VW_FAIL(VW_ERROR_ARGUMENT,
+                       "this thread has a GLX context current, which EGL cannot replace; release "
+                       "that, or draw with no display on another thread");
+    return VW_OK;
+}
+
 vw_status vw_headless_open(vw_device preferred, vw_headless *headless)
 {
     VW_TRY(vw_egl_load());
-    if (vw_opengl_current() != vw_eglGetCurrentContext())
-        return VW_FAIL(VW_ERROR_ARGUMENT,
-                       "this thread has a window's OpenGL context current, which EGL cannot "
-                       "replace; close that, or draw with no display on another thread");
+    VW_TRY(leave_glx());
     void *devices[MAX_DEVICES];
     const int count = list_devices(devices);
     for (int i = 0; i < count; i++)
@@ -71,13 +86,15 @@ vw_status vw_headless_open(vw_device preferred, vw_headless *headless)
 
 vw_status vw_headless_make_current(const vw_headless *headless)
 {
-    if (vw_eglGetCurrentContext() == headless->context ||
-        (vw_eglBindAPI(EGL_OPENGL_API) &&
-         vw_eglMakeCurrent(headless->display, NULL, NULL, headless->context)))
+    if (vw_eglGetCurrentContext() == headless->context)
+        return VW_OK;
+    VW_TRY(leave_glx());
+    if (vw_eglBindAPI(EGL_OPENGL_API) &&
+        vw_eglMakeCurrent(headless->display, NULL, NULL, headless->context))
         return VW_OK;
     return VW_FAIL(VW_ERROR_ARGUMENT,
                    "the OpenGL context cannot be made current (EGL error 0x%04x); use it on the "
-                   "thread that made it, with no window's context current there",
+                   "thread that made it",
                    (unsigned)vw_eglGetError());
 }
 
@@ -120,7 +137,7 @@ void vw_sharing_diagnose(vw_finding_fn *report, void *user)
 {
     if (!report)
         return;
-    if (vw_egl_load() == VW_OK)
+    if (vw_egl_load() == VW_OK && leave_glx() == VW_OK)
         report_renderers(report, user);
     else
         report(user, &(vw_finding){"OpenGL", VW_HEALTH_MISSING, vw_last_error(), NULL});

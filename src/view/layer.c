@@ -26,7 +26,7 @@ void vw_layer_destroy(layer **old)
     vw_shared_release(&self->places);
     if (!self->borrows_image)
         vw_shared_release(&self->image);
-    if (self->texture)
+    if (self->texture && vw_sharing_enter(self->sharing) == VW_OK)
         vw_glDeleteTextures(1, &self->texture);
     vw_polyline_release(&self->path);
     vw_polyline_release(&self->cameras);
@@ -52,6 +52,7 @@ vw_status vw_layer_from_image(vw_shared *image, vw_outline *outline, layer *made
     made->kind = VW_LAYER_IMAGE;
     made->image = image;
     made->borrows_image = true;
+    made->sharing = image->sharing;
     made->texture = vw_pixels_new_texture();
     outline->up = (vw_vector){0, -1, 0};
     outline->forward = (vw_vector){0, 0, 1};

@@ -25,8 +25,9 @@ typedef struct layer {
 
     vw_shared *image;
     bool borrows_image;
-    unsigned texture;  /* for an image that is a buffer */
-    vw_shared *places; /* float32 [N, 2]: where a sheet's vertices are in its image */
+    vw_sharing *sharing; /* in whose context the next is */
+    unsigned texture;    /* for an image that is a buffer */
+    vw_shared *places;   /* float32 [N, 2]: where a sheet's vertices are in its image */
 
     vw_ink ink;
     vw_polyline path, cameras;

@@ -77,7 +77,10 @@ static void bind_attributes(const layer *drawn, unsigned divisor)
 
 static bool hides_backs(const vw_style *style, const layer *drawn)
 {
-    return drawn->hides_backs != style->flips_backs;
+    const bool has_sides = drawn->buffers.normals || drawn->kind == VW_LAYER_TRIANGLES;
+    const bool usually =
+        style->backs == VW_BACKS_AUTO ? drawn->hides_backs : style->backs == VW_BACKS_HIDDEN;
+    return has_sides && usually != style->flips_backs;
 }
 
 static vw_status use(vw_renderer *renderer, vw_shader shader, const vw_sight *sight,
@@ -89,7 +92,7 @@ static vw_status use(vw_renderer *renderer, vw_shader shader, const vw_sight *si
     vw_set_int(renderer, "mode", lacks_color ? VW_VIEW_SHADED : (int)style->mode);
     vw_set_int(renderer, "has_normals", buffers->normals != NULL);
     vw_set_int(renderer, "has_holes", drawn->has_holes);
-    vw_set_int(renderer, "hides_backs", buffers->normals && hides_backs(style, drawn));
+    vw_set_int(renderer, "hides_backs", hides_backs(style, drawn));
 
     const double scale = drawn->kind == VW_LAYER_POINTS ? style->point_scale : 1;
     const double fixed = style->point_size;
@@ -212,8 +215,6 @@ vw_status vw_layer_draw(vw_renderer *renderer, const vw_sight *sight, const vw_s
     case VW_LAYER_TRIANGLES:
         VW_TRY(use(renderer, VW_SHADER_TRIANGLES, sight, style, drawn));
         bind_attributes(drawn, 0);
-        if (hides_backs(style, drawn))
-            vw_glEnable(GL_CULL_FACE);
         draw_elements(buffers->triangles);
         return VW_OK;
     case VW_LAYER_VOXELS:

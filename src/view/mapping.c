@@ -60,6 +60,9 @@ static vw_status announce_access(const vw_shared *shared, vw_access access)
         [VW_ACCESS_READ] = VW_CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY,
         [VW_ACCESS_READ_WRITE] = VW_CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE,
     };
+    /* A caller's buffer may go on beyond the tensor, and all of it would be discarded. */
+    if (shared->borrowed && !shared->texture && access == VW_ACCESS_WRITE)
+        access = VW_ACCESS_READ_WRITE;
     return vw_cuda_check(VW_GRAPHICS(shared->sharing, cuGraphicsResourceSetMapFlags,
                                      shared->resource, flags[access]),
                          "cuGraphicsResourceSetMapFlags");
@@ -129,6 +132,18 @@ static vw_status copy_from_gpu(const vw_shared *shared)
     return status;
 }
 
+static void copy_buffer(unsigned from, unsigned to, const vw_tensor *form)
+{
+    const unsigned earlier[] = {vw_opengl_integer(GL_COPY_READ_BUFFER_BINDING),
+                                vw_opengl_integer(GL_COPY_WRITE_BUFFER_BINDING)};
+    vw_glBindBuffer(GL_COPY_READ_BUFFER, from);
+    vw_glBindBuffer(GL_COPY_WRITE_BUFFER, to);
+    vw_glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0,
+                           (long)vw_tensor_span(form));
+    vw_glBindBuffer(GL_COPY_READ_BUFFER, earlier[0]);
+    vw_glBindBuffer(GL_COPY_WRITE_BUFFER, earlier[1]);
+}
+
 static vw_status lend(vw_shared *shared, vw_access access)
 {
     vw_sharing_info *info = &shared->sharing->info;
@@ -162,6 +177,9 @@ static vw_status take_back(vw_shared *shared)
     }
     if (written && shared->texture)
         vw_pixels_to_texture(shared->buffer, shared->texture, &shared->tensor);
+    if (written && shared->immutable)
+        copy_buffer(shared->buffer, shared->immutable, &shared->tensor);
+    shared->sharing->writes += written;
     shared->tensor.data = NULL;
     shared->access = 0;
     return status;
@@ -186,6 +204,8 @@ vw_status vw_shared_map(int count, vw_shared *const *shared, vw_access access, v
     for (int i = 0; i < count; i++) {
         if (shared[i]->texture && (access & VW_ACCESS_READ))
             vw_pixels_from_texture(shared[i]->texture, shared[i]->buffer, &shared[i]->tensor);
+        if (shared[i]->immutable && (access & VW_ACCESS_READ))
+            copy_buffer(shared[i]->immutable, shared[i]->buffer, &shared[i]->tensor);
         if (is_shared(shared[i]))
             VW_TRY(announce_access(shared[i], access));
     }

@@ -19,6 +19,13 @@ enum {
     VW_GL_CONSTANTS(VW_DEFINE_ENUMERATOR)
 };
 
+/* As 10 * major + minor. NVIDIA's driver gives just the one that is asked for, so contexts are
+ * asked for the newer first. */
+enum {
+    VW_OLDEST_OPENGL = 33,
+    VW_COMPUTE_OPENGL = 43,
+};
+
 /* Each looks its functions up once per process, or is VW_ERROR_UNAVAILABLE. */
 vw_status vw_opengl_load(void);
 vw_status vw_egl_load(void);

@@ -24,6 +24,7 @@
     X(void, glClearColor, (float, float, float, float))                                            \
     X(void, glColorMask, (unsigned char, unsigned char, unsigned char, unsigned char))             \
     X(void, glCompileShader, (unsigned))                                                           \
+    X(void, glCopyBufferSubData, (unsigned, unsigned, long, long, long))                           \
     X(unsigned, glCreateProgram, (void))                                                           \
     X(unsigned, glCreateShader, (unsigned))                                                        \
     X(void, glDeleteBuffers, (int, const unsigned *))                                              \
@@ -117,6 +118,7 @@
     X(EGL_READ, 0x305a)                                                                            \
     X(GL_ARRAY_BUFFER, 0x8892)                                                                     \
     X(GL_BLEND, 0xbe2)                                                                             \
+    X(GL_BUFFER_IMMUTABLE_STORAGE, 0x821f)                                                         \
     X(GL_BUFFER_SIZE, 0x8764)                                                                      \
     X(GL_BUFFER_UPDATE_BARRIER_BIT, 0x200)                                                         \
     X(GL_CLAMP_TO_EDGE, 0x812f)                                                                    \
@@ -124,9 +126,10 @@
     X(GL_COLOR_BUFFER_BIT, 0x4000)                                                                 \
     X(GL_COMPILE_STATUS, 0x8b81)                                                                   \
     X(GL_COMPUTE_SHADER, 0x91b9)                                                                   \
+    X(GL_COPY_READ_BUFFER, 0x8f36)                                                                 \
+    X(GL_COPY_READ_BUFFER_BINDING, 0x8f36)                                                         \
     X(GL_COPY_WRITE_BUFFER, 0x8f37)                                                                \
     X(GL_COPY_WRITE_BUFFER_BINDING, 0x8f37)                                                        \
-    X(GL_CULL_FACE, 0xb44)                                                                         \
     X(GL_CW, 0x900)                                                                                \
     X(GL_DEPTH_ATTACHMENT, 0x8d00)                                                                 \
     X(GL_DEPTH_BUFFER_BIT, 0x100)                                                                  \
@@ -142,6 +145,7 @@
     X(GL_FRAMEBUFFER, 0x8d40)                                                                      \
     X(GL_FRAMEBUFFER_COMPLETE, 0x8cd5)                                                             \
     X(GL_HALF_FLOAT, 0x140b)                                                                       \
+    X(GL_INT, 0x1404)                                                                              \
     X(GL_LINEAR, 0x2601)                                                                           \
     X(GL_LINEAR_MIPMAP_LINEAR, 0x2703)                                                             \
     X(GL_LINK_STATUS, 0x8b82)                                                                      \
@@ -207,6 +211,7 @@
     X(GL_TEXTURE_INTERNAL_FORMAT, 0x1003)                                                          \
     X(GL_TEXTURE_MAG_FILTER, 0x2800)                                                               \
     X(GL_TEXTURE_MIN_FILTER, 0x2801)                                                               \
+    X(GL_TEXTURE_RED_TYPE, 0x8c10)                                                                 \
     X(GL_TEXTURE_WIDTH, 0x1000)                                                                    \
     X(GL_TEXTURE_WRAP_S, 0x2802)                                                                   \
     X(GL_TEXTURE_WRAP_T, 0x2803)                                                                   \

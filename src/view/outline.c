@@ -88,12 +88,14 @@ static vw_vector guess_up(const spread axes[3])
 {
     if (is_from_a_camera(axes))
         return vector_scale(AXES[1], -1);
-    if (axes[1].high - axes[1].low > 2 * (axes[2].high - axes[2].low) || stands_on_zero(axes[2]))
+    double sides[3];
+    for (int axis = 0; axis < 3; axis++)
+        sides[axis] = axes[axis].high - axes[axis].low;
+    if (fmin(sides[0], sides[1]) > 4 * sides[2] || stands_on_zero(axes[2]))
         return AXES[2];
     if (stands_on_zero(axes[1]))
         return AXES[1];
-    const bool is_low_in_y = axes[1].high - axes[1].low < 0.9 * (axes[2].high - axes[2].low);
-    return is_low_in_y ? vector_scale(AXES[1], -1) : AXES[2];
+    return sides[1] < 0.9 * sides[2] ? vector_scale(AXES[1], -1) : AXES[2];
 }
 
 /* Against the surface's mean normal, if it has one; otherwise as is usual for that vertical. */
@@ -126,6 +128,18 @@ vw_status vw_outline_aim(const vw_outline *outline, vw_vector up, vw_rig *rig)
     return VW_OK;
 }
 
+/* From the points' distances from their middle. Of a few, none is a stray. */
+static double reach_without_strays(const vw_outline *outline, double *distances)
+{
+    const size_t few = 100;
+    const double most = vw_quantile(distances, outline->count, 0.8);
+    const double nearly_all = vw_quantile(distances, outline->count, 0.95);
+    if (outline->count <= few || most == 0)
+        return INFINITY;
+    const double absurd = 1000; /* as a marker for a missing vertex may be */
+    return outline->has_no_strays ? absurd * most : fmax(OUTLIER_RADII * most, 1.2 * nearly_all);
+}
+
 vw_status vw_outline_fit(const vw_outline *outline, double aspect, vw_rig *rig)
 {
     double *scratch = calloc(outline->count + 1, sizeof *scratch);
@@ -136,9 +150,7 @@ vw_status vw_outline_fit(const vw_outline *outline, double aspect, vw_rig *rig)
                               spread_along(outline, AXES[2], scratch).middle};
     for (size_t i = 0; i < outline->count; i++)
         scratch[i] = vector_length(vector_subtract(outline->points[i], centre));
-    const size_t few = 100; /* among which none is an outlier */
-    const double most = vw_quantile(scratch, outline->count, outline->count > few ? 0.8 : 1);
-    const double furthest = most > 0 ? OUTLIER_RADII * most : INFINITY;
+    const double furthest = reach_without_strays(outline, scratch);
 
     vw_vector normals[VW_RIG_SIDES];
     double reach[VW_RIG_SIDES];
@@ -148,8 +160,8 @@ vw_status vw_outline_fit(const vw_outline *outline, double aspect, vw_rig *rig)
         for (size_t i = 0; i < outline->count; i++)
             if (vector_length(vector_subtract(outline->points[i], centre)) <= furthest)
                 scratch[kept++] = vector_dot(outline->points[i], normals[side]);
-        reach[side] =
-            vw_quantile(scratch, kept, 1 - STRAY) + outline->margin * vector_length(normals[side]);
+        reach[side] = vw_quantile(scratch, kept, outline->has_no_strays ? 1 : 1 - STRAY) +
+                      outline->margin * vector_length(normals[side]);
     }
     free(scratch);
     vw_rig_fit(rig, aspect, reach);

@@ -11,6 +11,7 @@ typedef struct vw_outline {
     vw_vector *points; /* some of each layer's, all finite */
     size_t count;
     double margin;        /* that things reach beyond their points */
+    bool has_no_strays;   /* as in a mesh, where every vertex counts */
     vw_vector normal_sum; /* of those that have one */
     size_t normals;
     /* From a layer that knows best, such as a path or an image; or zeros. */

@@ -24,7 +24,7 @@ static double choose_white(const number_table *table, const vw_sample *sample)
             brightest = fmax(brightest, vw_sample_row(sample, row)[column]);
     const double overshoot = 2; /* that floats up to 1 may have */
     const bool is_float = table->kind == NUMBER_FLOAT || table->kind == NUMBER_BFLOAT;
-    if (is_float && brightest < overshoot)
+    if (is_float ? brightest < overshoot : brightest <= 1)
         return 1;
     if (brightest <= UINT8_MAX + 1)
         return UINT8_MAX;

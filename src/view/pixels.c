@@ -132,9 +132,13 @@ vw_status vw_pixels_check_texture(unsigned texture, const vw_tensor *form)
     const bool is_flat = vw_glGetError() == GL_NO_ERROR;
     const int width = level_parameter(GL_TEXTURE_WIDTH);
     const int height = level_parameter(GL_TEXTURE_HEIGHT);
+    const int type = level_parameter(GL_TEXTURE_RED_TYPE);
     exchange(&TO_TEXTURE, earlier);
     if (!is_flat)
         return VW_FAIL(VW_ERROR_ARGUMENT, "texture %u is not a GL_TEXTURE_2D", texture);
+    if (type == GL_INT || type == GL_UNSIGNED_INT)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "texture %u has an integer format; share a buffer",
+                       texture);
     if (height != form->shape[0] || width != form->shape[1])
         return VW_FAIL(VW_ERROR_ARGUMENT, "texture %u is %d high and %d wide, and the shape is %s",
                        texture, height, width, vw_shape_of(form).text);

@@ -7,7 +7,6 @@ enum {
     SAMPLES = 4,
     /* Below this, the splats' two passes over the whole picture cost more than they save. */
     LEAST_SPLATS = 500000,
-    COMPUTE_VERSION = 43,
 };
 
 void vw_renderer_start(vw_renderer *renderer)
@@ -29,7 +28,7 @@ void vw_renderer_start(vw_renderer *renderer)
     vw_glFrontFace(GL_CW); /* since the top row is first */
     vw_glPixelStorei(GL_PACK_ALIGNMENT, 1);
     renderer->least_splats = LEAST_SPLATS;
-    if (vw_opengl_version() >= COMPUTE_VERSION)
+    if (vw_opengl_version() >= VW_COMPUTE_OPENGL)
         renderer->most_splats =
             (unsigned)vw_opengl_integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE) / (3 * sizeof(float));
 }
@@ -192,7 +191,6 @@ vw_status vw_renderer_use(vw_renderer *renderer, vw_shader shader, const vw_sigh
     set_camera(renderer, sight, origin);
     for (unsigned attribute = 0; attribute < 3; attribute++)
         vw_glDisableVertexAttribArray(attribute);
-    vw_glDisable(GL_CULL_FACE);
     return VW_OK;
 }
 

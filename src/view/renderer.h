@@ -39,7 +39,8 @@ typedef struct vw_style {
     vw_view_mode mode;
     double point_size;  /* pixels, or zero */
     double point_scale; /* of either */
-    bool flips_backs;   /* hides back faces where they are usually shown, and the reverse */
+    vw_backs backs;
+    bool flips_backs; /* hides back faces where they are usually shown, and the reverse */
     bool hides_lines;
 } vw_style;
 

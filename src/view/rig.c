@@ -5,7 +5,7 @@ static const double FILL = 0.92;                       /* of the width or the he
 static const double STAND_OFF = 0.45; /* of the scene's depth, so that what is near does not loom */
 static const double ORBIT_RATE = 180 * DEGREE; /* for a drag of the window's height */
 static const double ZOOM_RATE = 0.88;          /* for a notch of the wheel */
-static const double NEAREST = 0.005;           /* of the distance to the target */
+static const double NEAREST = 0.001;           /* of the distance to the target */
 
 static vw_vector level(vw_vector direction, vw_vector up)
 {

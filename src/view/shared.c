@@ -15,7 +15,10 @@ static vw_status describe(const vw_sharing *sharing, vw_shared_kind kind, vw_dty
     if (rank > 0)
         VW_REQUIRE(shape);
     *form = vw_tensor_packed(sharing->info.context->device, NULL, dtype, rank, shape);
-    VW_TRY(vw_tensor_check_form(form, "the shared object"));
+    if (vw_tensor_check_form(form, "the shared object") != VW_OK)
+        return VW_FAIL(
+            VW_ERROR_ARGUMENT, "a shared object cannot have dtype %d and the shape %s", dtype,
+            rank >= 0 && rank <= VW_MAX_RANK ? vw_shape_as_text(rank, shape).text : "given");
     return kind == VW_SHARED_VERTICES ? VW_OK : vw_pixels_check(form);
 }
 
@@ -72,6 +75,23 @@ static vw_status check_buffer(const vw_shared *shared)
     return VW_OK;
 }
 
+static bool is_immutable(const vw_shared *shared)
+{
+    int64_t immutable = 0;
+    const unsigned earlier = vw_shared_bind(shared);
+    vw_glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_IMMUTABLE_STORAGE, &immutable);
+    vw_glBindBuffer(GL_COPY_WRITE_BUFFER, earlier);
+    vw_opengl_clear_errors(); /* before version 4.4 there is no such question */
+    return immutable;
+}
+
+static vw_status stand_in(vw_shared *shared)
+{
+    shared->immutable = shared->buffer;
+    vw_glGenBuffers(1, &shared->buffer);
+    return reserve(shared, false);
+}
+
 static vw_status find_storage(vw_shared *shared, unsigned name)
 {
     if (shared->kind == VW_SHARED_TEXTURE) {
@@ -96,10 +116,12 @@ static vw_status make(vw_shared wanted, unsigned name, vw_dtype dtype, int rank,
     if (!made)
         return VW_OUT_OF_MEMORY();
     *made = wanted;
-    const vw_status status = find_storage(made, name);
+    vw_status status = find_storage(made, name);
     if (status == VW_OK)
         register_with_cuda(made);
-    else
+    if (status == VW_OK && !made->resource && is_immutable(made))
+        status = stand_in(made);
+    if (status != VW_OK)
         vw_shared_release(&made);
     *shared = made;
     return status;
@@ -134,7 +156,7 @@ void vw_shared_release(vw_shared **shared)
     if (is_current && old->access)
         vw_shared_unmap(1, &old);
     unregister(old);
-    if (is_current && (old->kind == VW_SHARED_TEXTURE || !old->borrowed))
+    if (is_current && (old->texture || old->immutable || !old->borrowed))
         vw_glDeleteBuffers(1, &old->buffer);
     if (is_current && !old->borrowed)
         vw_glDeleteTextures(1, &old->texture);
@@ -148,6 +170,8 @@ vw_status vw_shared_resize(vw_shared *shared, const int64_t *shape)
     if (shared->access)
         return VW_FAIL(VW_ERROR_ARGUMENT, "a mapped object cannot be resized; unmap it first");
     VW_TRY(vw_sharing_enter(shared->sharing));
+    if (shared->immutable || is_immutable(shared))
+        return VW_FAIL(VW_ERROR_ARGUMENT, "a buffer from glBufferStorage() cannot be resized");
     const vw_tensor earlier = shared->tensor;
     vw_tensor form;
     VW_TRY(describe(shared->sharing, shared->kind, earlier.dtype, earlier.rank, shape, &form));
@@ -166,7 +190,9 @@ vw_status vw_shared_use(const vw_shared *shared, unsigned *name)
 {
     VW_REQUIRE(shared);
     VW_REQUIRE(name);
-    const unsigned own = shared->kind == VW_SHARED_TEXTURE ? shared->texture : shared->buffer;
+    const unsigned own = shared->texture     ? shared->texture
+                         : shared->immutable ? shared->immutable
+                                             : shared->buffer;
     if (shared->access)
         return VW_FAIL(VW_ERROR_ARGUMENT,
                        "OpenGL cannot draw with the %s of %s while it is mapped; unmap it first",

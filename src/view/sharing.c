@@ -64,8 +64,7 @@ static vw_status take_current(vw_sharing *sharing)
                                           "current, or set the option `headless`");
     snprintf(sharing->renderer, sizeof sharing->renderer, "%s", renderer);
     sharing->info.renderer = sharing->renderer;
-    const int oldest = 33;
-    if (vw_opengl_version() < oldest)
+    if (vw_opengl_version() < VW_OLDEST_OPENGL)
         return VW_FAIL(VW_ERROR_UNAVAILABLE, "OpenGL 3.3 is needed, and %s has %s", renderer,
                        (const char *)vw_glGetString(GL_VERSION));
     return VW_OK;

@@ -16,6 +16,7 @@ struct vw_sharing {
     void *opengl;             /* the context's handle */
     struct vw_window *window; /* whose context that is, for a viewer */
     void *staging;            /* pinned, for copies from a GPU */
+    int64_t writes;           /* objects unmapped after writing, so far */
     char renderer[256], copy_reason[512];
 };
 
@@ -26,7 +27,8 @@ struct vw_shared {
     vw_tensor tensor; /* its data is null unless it is mapped */
     vw_access access; /* zero unless it is mapped */
     unsigned buffer, texture;
-    bool borrowed;          /* the texture if there is one, or else the buffer */
+    unsigned immutable; /* a caller's buffer that the host cannot map, for which ours stands in */
+    bool borrowed; /* the texture or the immutable buffer if there is one, or else the buffer */
     cuda_graphics resource; /* null where it is copied */
 };
 

@@ -102,16 +102,28 @@ static vw_status reach_of_volume(const vw_volume *volume, vw_vector anchor,
     return VW_OK;
 }
 
+/* It faces what the sensor has faced of late. The whole path's mean would whirl as a loop closes.
+ */
+static void aim_camera(vw_wish *wish, const vw_trajectory *path)
+{
+    const size_t lately = 90; /* frames */
+    const size_t first = path->count > lately ? path->count - lately : 0;
+    vw_outline whole = {0}, latest = {0};
+    vw_outline_follow(&whole, path);
+    vw_outline_follow(&latest, first ? &(vw_trajectory){lately, path->poses + first} : path);
+    const vw_vector up = vector_length(wish->up) > 0 ? wish->up : whole.up;
+    vw_rig_aim(&wish->rig, up, whole.forward);
+    const double pitch = wish->rig.pitch;
+    vw_rig_aim(&wish->rig, up, latest.forward);
+    wish->rig.pitch = pitch;
+}
+
 static vw_status place_camera(vw_snapshot *snapshot, const vw_volume *volume,
                               const vw_trajectory *path)
 {
     vw_wish *wish = &snapshot->wish;
-    if (wish->aims) {
-        vw_outline outline = {0};
-        vw_outline_follow(&outline, path);
-        vw_rig_aim(&wish->rig, vector_length(wish->up) > 0 ? wish->up : outline.up,
-                   outline.forward);
-    }
+    if (wish->aims)
+        aim_camera(wish, path);
     if (!wish->fits)
         return VW_OK;
     const double aspect = (double)snapshot->free_area.width / snapshot->free_area.height;

@@ -36,8 +36,10 @@ typedef struct vw_snapshot {
     vw_area free_area;
     vw_camera sensor;
 
-    vw_wish wish;   /* as it was granted */
-    int coarseness; /* pixels along the side of one ray's, in both raycasts */
+    vw_wish wish;     /* as it was granted */
+    int coarseness;   /* pixels along the side of one ray's, in both raycasts */
+    int64_t frame;    /* from one, with those that were not pushed */
+    bool was_skipped; /* as that one was not */
     vw_fusion_state state;
     bool has_color;
     vw_polyline path;

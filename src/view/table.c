@@ -9,7 +9,6 @@
 #include <string.h>
 
 enum {
-    MAX_SAMPLES = 4096,
     MAX_COLUMNS = 16384,
     MAX_ROWS = INT32_MAX / 3, /* OpenGL counts triangles' corners in an int */
 };
@@ -66,17 +65,30 @@ vw_status vw_table_stage(vw_buffers *scratch, const vw_tensor *tensor, const cha
     return vw_buffers_upload(scratch, tensor->data, vw_tensor_span(tensor), &table->data);
 }
 
-vw_status vw_table_sample(vw_context *context, const number_table *table, vw_sample *sample)
+static vw_status take_sample(vw_context *context, sample_pass pass, vw_sample *sample)
 {
-    sample_pass pass = {.from = *table, .count = min_int(table->rows, MAX_SAMPLES)};
-    const size_t values = (size_t)pass.count * table->columns;
-    *sample = (vw_sample){pass.count, table->columns, calloc(values + 1, sizeof(double))};
+    pass.count = min_int(pass.from.rows, VW_MAX_SAMPLES);
+    const size_t values = (size_t)pass.count * pass.from.columns;
+    *sample = (vw_sample){pass.count, pass.from.columns, calloc(values + 1, sizeof(double))};
     if (!sample->values)
         return VW_OUT_OF_MEMORY();
     VW_SCRATCH(scratch, context);
     VW_TRY(VW_TAKE(&scratch, values, &pass.to));
     VW_TRY(vw_each_sample_row(context, &pass, pass.count));
     return vw_download(context, sample->values, pass.to, values * sizeof(double));
+}
+
+vw_status vw_table_sample(vw_context *context, const number_table *table, vw_sample *sample)
+{
+    return take_sample(context, (sample_pass){.from = *table}, sample);
+}
+
+vw_status vw_table_sample_far(vw_context *context, const number_table *table,
+                              const double centre[3], vw_sample *sample)
+{
+    const sample_pass pass = {*table, .goes_far = true,
+                              .centre = {centre[0], centre[1], centre[2]}};
+    return take_sample(context, pass, sample);
 }
 
 void vw_sample_keep_finite(vw_sample *sample)

@@ -15,6 +15,10 @@ vw_status vw_table_stage(vw_buffers *scratch, const vw_tensor *tensor, const cha
                          number_table *table);
 
 /* A few thousand rows are enough to frame a scene, and to choose its colours. */
+enum {
+    VW_MAX_SAMPLES = 4096
+};
+
 typedef struct vw_sample {
     int count, columns;
     double *values; /* [count][columns], in host memory, for the caller to free */
@@ -24,6 +28,10 @@ typedef struct vw_sample {
 
 /* Tables of one length give the same rows. */
 vw_status vw_table_sample(vw_context *context, const number_table *table, vw_sample *sample);
+
+/* Of a table of points: those furthest from `centre`, roughly. */
+vw_status vw_table_sample_far(vw_context *context, const number_table *table,
+                              const double centre[3], vw_sample *sample);
 
 /* Drops the rows that are not all finite. */
 void vw_sample_keep_finite(vw_sample *sample);

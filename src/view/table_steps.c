@@ -46,12 +46,38 @@ VW_INLINE double read_number(const number_table *table, int64_t start, int colum
 
 /* One row from each equal share, at a place that varies, so as not to fall in step with a scanner.
  */
-VW_INLINE void sample_row(const sample_pass *pass, int sample)
+VW_INLINE int scattered_row(const sample_pass *pass, int sample)
 {
     const int64_t first = (int64_t)sample * pass->from.rows / pass->count;
     const int64_t end = (int64_t)(sample + 1) * pass->from.rows / pass->count;
     const uint32_t scrambled = ((uint32_t)sample * 0x9e3779b9u) >> 8;
-    const int64_t start = row_start(&pass->from, (int)(first + scrambled % (end - first)));
+    return (int)(first + scrambled % (end - first));
+}
+
+/* The shares are interleaved, so that neighbours do not compete. */
+VW_INLINE int furthest_row(const sample_pass *pass, int sample)
+{
+    int furthest = sample;
+    double greatest = 0;
+    for (int row = sample; row < pass->from.rows; row += pass->count) {
+        double squared = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const double away =
+                read_number(&pass->from, row_start(&pass->from, row), axis) - pass->centre[axis];
+            squared += away * away;
+        }
+        if (squared > greatest) {
+            greatest = squared;
+            furthest = row;
+        }
+    }
+    return furthest;
+}
+
+VW_INLINE void sample_row(const sample_pass *pass, int sample)
+{
+    const int row = pass->goes_far ? furthest_row(pass, sample) : scattered_row(pass, sample);
+    const int64_t start = row_start(&pass->from, row);
     for (int column = 0; column < pass->from.columns; column++)
         pass->to[(int64_t)sample * pass->from.columns + column] =
             read_number(&pass->from, start, column);

@@ -24,6 +24,8 @@ typedef struct number_table {
 typedef struct sample_pass {
     number_table from;
     int count;
+    bool goes_far; /* each is the furthest from `centre` of its share */
+    double centre[3];
     double *to; /* [count][columns] */
 } sample_pass;
 

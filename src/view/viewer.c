@@ -43,6 +43,8 @@ static vw_status check_options(const vw_viewer_options *options)
                        options->width, options->height, VW_MAX_IMAGE_SIDE);
     if ((unsigned)options->mode > VW_VIEW_NORMALS)
         return VW_FAIL(VW_ERROR_ARGUMENT, "mode is %d, which is no vw_view_mode", options->mode);
+    if ((unsigned)options->backs > VW_BACKS_HIDDEN)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "backs is %d, which is no vw_backs", options->backs);
     if (!vw_all_finite(options->up, 3))
         return VW_FAIL(VW_ERROR_ARGUMENT, "up is not finite");
     if (!(options->point_size >= 0 && options->point_size <= VW_LARGEST_POINT))
@@ -81,7 +83,10 @@ vw_status vw_viewer_open(const vw_viewer_options *options, vw_viewer **viewer)
         .area = {0, 0, full.width, full.height},
         .text_scale = (float)clamp(full.height / usual_height, 0.8, 8),
         .is_stale = true,
-        .style = {.mode = full.mode, .point_size = full.point_size, .point_scale = 1},
+        .style = {.mode = full.mode,
+                  .point_size = full.point_size,
+                  .point_scale = 1,
+                  .backs = full.backs},
         .up = vector_of(full.up),
         .needs_aim = true,
     };
@@ -134,6 +139,8 @@ vw_status vw_viewer_look(vw_viewer *viewer, const double eye[3], const double ta
     VW_REQUIRE(viewer);
     if ((eye && !vw_all_finite(eye, 3)) || (target && !vw_all_finite(target, 3)))
         return VW_FAIL(VW_ERROR_ARGUMENT, "the eye or its target is not finite");
+    if (target && !eye)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "a target needs an eye");
     vw_rig rig;
     VW_TRY(vw_outline_aim(&viewer->outline, viewer->up, &rig));
     if (eye) {
@@ -228,6 +235,7 @@ static vw_status draw_overlay(vw_viewer *viewer, vw_area area, const char *more_
 vw_status vw_viewer_finish(vw_viewer *viewer, vw_area area, double started, const char *more_keys)
 {
     viewer->is_stale = false;
+    viewer->drawn_writes = viewer->sharing->writes;
     if (viewer->window) {
         VW_TRY(draw_overlay(viewer, area, more_keys));
         vw_renderer_show(&viewer->renderer);
@@ -314,11 +322,16 @@ vw_status vw_viewer_draw(vw_viewer *viewer)
                             is_animated ? "\nspace\tpause\n.\tstep" : "");
 }
 
+static bool needs_drawing(const vw_viewer *viewer)
+{
+    return viewer->is_stale || viewer->drawn_writes != viewer->sharing->writes;
+}
+
 bool vw_viewer_wait(vw_viewer *viewer, double seconds)
 {
     if (!vw_viewer_is_open(viewer))
         return false;
-    if (viewer->is_stale)
+    if (needs_drawing(viewer))
         return true;
     if (!viewer->clock.is_playing || !has_warp(viewer))
         return vw_window_wait(viewer->window, seconds);
@@ -331,7 +344,7 @@ vw_status vw_viewer_read(vw_viewer *viewer, vw_tensor *picture)
 {
     VW_REQUIRE(viewer);
     VW_REQUIRE(picture);
-    VW_TRY(viewer->is_stale ? vw_viewer_draw(viewer) : vw_sharing_enter(viewer->sharing));
+    VW_TRY(needs_drawing(viewer) ? vw_viewer_draw(viewer) : vw_sharing_enter(viewer->sharing));
     const vw_renderer *renderer = &viewer->renderer;
     uint8_t *rgb = realloc(viewer->picture, (size_t)renderer->width * renderer->height * 3);
     if (!rgb)

@@ -14,7 +14,8 @@ struct vw_viewer {
     float text_scale;
     uint8_t *picture; /* that was last read */
     bool is_closed;
-    bool is_stale; /* the scene or the camera is newer than the picture */
+    bool is_stale;        /* the scene or the camera is newer than the picture */
+    int64_t drawn_writes; /* the sharing's count, when that was drawn */
 
     layer *layers;
     vw_outline outline;

@@ -11,7 +11,7 @@
 #include <voxweld/io.h>
 
 #include <stdio.h>
-#include <stdlib.h>
+#include <unistd.h>
 
 VW_OPTIONS_END_WITH(vw_watch_options, frames);
 
@@ -154,8 +154,9 @@ static void describe(const display *self, char *text, size_t size)
         snprintf(pace, sizeof pace, "    %s", self->news.has_ended ? "finished" : "paused");
     else if (!self->watch.options.record && self->news.rate > 0) /* which a recording would set */
         snprintf(pace, sizeof pace, "    fusing %.0f frames/s", self->news.rate);
-    snprintf(text, size, "frame %lld%s    %s    %lld lost%s", (long long)state->frames, total,
-             TRACKING[state->tracking], (long long)state->frames_lost, pace);
+    snprintf(text, size, "frame %lld%s    %s    %lld lost%s", (long long)self->shown->frame, total,
+             self->shown->was_skipped ? "skipped" : TRACKING[state->tracking],
+             (long long)state->frames_lost, pace);
 }
 
 static vw_status draw(display *self)
@@ -181,13 +182,27 @@ static vw_status draw(display *self)
     return vw_viewer_finish(viewer, area, started, "\nspace\tpause\n.\tone frame\nR\tstart again");
 }
 
-static vw_status record(display *self)
+static vw_status name_picture(const display *self, int64_t number, vw_path *path)
 {
     char name[48];
+    snprintf(name, sizeof name, "frame-%06lld.png", (long long)number);
+    return vw_path_join(self->watch.options.record, name, path);
+}
+
+static vw_status record(display *self)
+{
     vw_path path;
-    snprintf(name, sizeof name, "frame-%06lld.png", (long long)self->recorded++);
-    VW_TRY(vw_path_join(self->watch.options.record, name, &path));
+    VW_TRY(name_picture(self, self->recorded++, &path));
     return vw_viewer_write(self->viewer, path.text);
+}
+
+/* The end of a longer recording would pass for that of this one. */
+static void remove_earlier_pictures(const display *self)
+{
+    vw_path path;
+    for (int64_t number = self->recorded; number > 0; number++)
+        if (name_picture(self, number, &path) != VW_OK || unlink(path.text) != 0)
+            return;
 }
 
 static vw_status take_turn(display *self)
@@ -223,6 +238,23 @@ static bool rest(display *self)
     return goes_on;
 }
 
+/* After a failure the scan goes on, and closing the window must still stop it. */
+static void wait_unseen(display *self)
+{
+    vw_watch *watch = &self->watch;
+    for (bool is_first = true; vw_viewer_is_open(self->viewer); is_first = false) {
+        pthread_mutex_lock(&watch->lock);
+        const bool has_returned = watch->has_returned;
+        pthread_mutex_unlock(&watch->lock);
+        if (has_returned)
+            return;
+        if (is_first)
+            vw_log(VW_LOG_WARNING, "the scan goes on unseen: %s", watch->error);
+        vw_window_wait(self->viewer->window, 1);
+        take_input(self);
+    }
+}
+
 static vw_status run(display *self)
 {
     vw_watch *watch = &self->watch;
@@ -237,7 +269,10 @@ static vw_status run(display *self)
         vw_watch_fail(watch, status);
         pthread_mutex_unlock(&watch->lock);
     } while (rest(self));
+    wait_unseen(self);
     pthread_join(thread, NULL);
+    if (watch->status == VW_OK)
+        remove_earlier_pictures(self);
     return watch->status == VW_OK ? VW_OK : VW_FAIL(watch->status, "%s", watch->error);
 }
 
@@ -252,6 +287,7 @@ vw_status vw_viewer_watch(vw_viewer *viewer, const vw_watch_options *options, vw
         .user = user,
         .watch = {.options = vw_watch_defaults(),
                   .has_window = viewer->window != NULL,
+                  .display_context = viewer->sharing->info.context,
                   .lock = PTHREAD_MUTEX_INITIALIZER,
                   .changed = PTHREAD_COND_INITIALIZER},
     };
@@ -265,5 +301,6 @@ vw_status vw_viewer_watch(vw_viewer *viewer, const vw_watch_options *options, vw
     vw_trajectory_destroy(&watch->path);
     for (int i = 0; i < 2; i++)
         vw_snapshot_release(&self.snapshots[i]);
+    viewer->drawn_writes = viewer->sharing->writes; /* so that the last picture can be read */
     return status;
 }

@@ -23,9 +23,12 @@ typedef struct vw_scan_news {
 struct vw_watch {
     vw_watch_options options;
     bool has_window;
+    const vw_context *display_context;
 
     /* The fusion's alone. */
     vw_trajectory *path;
+    int64_t frames;
+    bool was_skipped;
     int64_t frames_seen; /* of the fusion's count */
     int64_t granted;     /* the changes of the wish that it last filled for */
     bool owes_picture;   /* of a later frame than it last filled for, or a finer one */

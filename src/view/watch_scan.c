@@ -41,6 +41,10 @@ static void note_frame(vw_watch *watch, const vw_fusion *fusion)
     watch->sensor = (vw_camera){lens->width, lens->height, lens->fx, lens->fy, lens->cx, lens->cy};
     if (is_first)
         vw_watch_signal(watch);
+    if (fusion->context == watch->display_context)
+        vw_watch_fail(watch,
+                      VW_FAIL(VW_ERROR_ARGUMENT, "the scan fuses on the viewer's context, "
+                                                 "which is another thread's; open one more"));
     vw_watch_fail(watch, extend_path(watch, &fusion->state));
     watch->owes_picture = true;
 }
@@ -64,6 +68,8 @@ static void fill(vw_watch *watch, vw_fusion *fusion, bool is_hurried, bool is_ne
     const bool fits_sensor = snapshot->sensor.width == watch->sensor.width &&
                              snapshot->sensor.height == watch->sensor.height;
     snapshot->wish = watch->wish;
+    snapshot->frame = watch->frames;
+    snapshot->was_skipped = watch->was_skipped;
     snapshot->coarseness = is_hurried && !vw_on_gpu(fusion->context) ? 2 : 1;
     pthread_mutex_unlock(&watch->lock);
     const vw_status status =
@@ -106,7 +112,8 @@ static vw_watch_order take_order(vw_watch *watch)
         watch->order = VW_WATCH_GO_ON;
         watch->news = (vw_scan_news){0};
         watch->path->count = 0;
-        watch->frames_seen = 0;
+        watch->frames = watch->frames_seen = 0;
+        watch->steps = 0;
         watch->rested_at = 0;
     }
     pthread_mutex_unlock(&watch->lock);
@@ -118,6 +125,8 @@ vw_watch_order vw_watch_frame(vw_watch *watch, vw_fusion *fusion)
     if (!watch || !fusion)
         return VW_WATCH_STOP;
     pthread_mutex_lock(&watch->lock);
+    watch->frames++;
+    watch->was_skipped = fusion->state.frames == watch->frames_seen;
     note_frame(watch, fusion);
     measure_rate(watch);
     const bool records = watch->options.record != NULL;

@@ -21,6 +21,7 @@ static const double ARROW_STEP = 0.02; /* as a drag of so many heights */
 
 struct vw_window {
     GLFWwindow *handle;
+    void *opengl; /* its context's own handle */
     vw_user_input input;
     double *dragged; /* the input's orbit or pan while a button is down */
     double cursor[2];
@@ -28,6 +29,7 @@ struct vw_window {
 };
 
 static bool has_glfw;
+static _Thread_local GLFWwindow *entered; /* the last of ours to be made current */
 
 static void load(void)
 {
@@ -133,6 +135,27 @@ static vw_status explain_failure(void)
                    cause ? cause : "GLFW gives no cause");
 }
 
+/* A thread has one context, of EGL or of GLX, and Xlib ends the process if it is given both. */
+static void leave_egl(void)
+{
+    if (vw_eglGetCurrentContext && vw_eglGetCurrentContext()) {
+        glfwMakeContextCurrent(NULL);
+        vw_eglMakeCurrent(vw_eglGetCurrentDisplay(), NULL, NULL, NULL);
+    }
+}
+
+/* Hints belong to the whole process. */
+static GLFWwindow *create_with(int version, int width, int height, const char *title)
+{
+    glfwDefaultWindowHints();
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, version / 10);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, version % 10);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    GLFWwindow *handle = glfwCreateWindow(width, height, title, NULL, NULL);
+    glfwDefaultWindowHints();
+    return handle;
+}
+
 /* GLFW is never terminated, since the caller may be using it too. */
 static vw_status create(int width, int height, const char *title, GLFWwindow **handle)
 {
@@ -142,10 +165,10 @@ static vw_status create(int width, int height, const char *title, GLFWwindow **h
     VW_TRY(vw_opengl_load());
     if (!glfwInit())
         return explain_failure();
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
-    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-    *handle = glfwCreateWindow(width, height, title, NULL, NULL);
+    leave_egl();
+    *handle = create_with(VW_COMPUTE_OPENGL, width, height, title);
+    if (!*handle)
+        *handle = create_with(VW_OLDEST_OPENGL, width, height, title);
     return *handle ? VW_OK : explain_failure();
 }
 
@@ -168,7 +191,7 @@ vw_status vw_window_open(int width, int height, const char *title, vw_window **w
     glfwSetFramebufferSizeCallback(handle, on_resize);
     glfwSetWindowRefreshCallback(handle, on_damage);
     glfwSetWindowCloseCallback(handle, on_close);
-    glfwMakeContextCurrent(handle);
+    vw_window_make_current(made);
     glfwSwapInterval(1);
     *window = made;
     return VW_OK;
@@ -178,6 +201,7 @@ void vw_window_close(vw_window **window)
 {
     if (!*window)
         return;
+    entered = entered == (*window)->handle ? NULL : entered;
     glfwDestroyWindow((*window)->handle);
     glfwPollEvents(); /* or it may stay on the screen */
     free(*window);
@@ -186,8 +210,19 @@ void vw_window_close(vw_window **window)
 
 void vw_window_make_current(vw_window *window)
 {
-    if (glfwGetCurrentContext() != window->handle)
-        glfwMakeContextCurrent(window->handle);
+    entered = window->handle;
+    if (glfwGetCurrentContext() == window->handle && vw_opengl_current() == window->opengl)
+        return;
+    leave_egl();
+    glfwMakeContextCurrent(window->handle);
+    window->opengl = vw_opengl_current();
+}
+
+void vw_window_leave(void)
+{
+    if (entered && glfwGetCurrentContext() == entered)
+        glfwMakeContextCurrent(NULL);
+    entered = NULL;
 }
 
 void vw_window_measure(const vw_window *window, int *width, int *height, float *scale)

@@ -29,6 +29,9 @@ void vw_window_close(vw_window **window);
 
 void vw_window_make_current(vw_window *window);
 
+/* If the current context is that of one of our windows, leaves none current. */
+void vw_window_leave(void);
+
 /* In pixels. `scale` is how much larger than usual the desktop draws text. */
 void vw_window_measure(const vw_window *window, int *width, int *height, float *scale);
 

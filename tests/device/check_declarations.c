@@ -3,6 +3,7 @@
 #include "device/cuda_driver.h"
 #include "device/nvml.h"
 #include "device/nvrtc.h"
+#include "view/cuda_graphics.h"
 
 #include <assert.h>
 #include <cuda.h>
@@ -96,4 +97,11 @@ CHECK_SIZE(nvml_memory, nvmlMemory_t);
 CHECK_MEMBER(nvml_memory, free, nvmlMemory_t, free);
 CHECK_SIZE(nvml_load, nvmlUtilization_t);
 CHECK_MEMBER(nvml_load, gpu, nvmlUtilization_t, gpu);
+#endif
+
+#if __has_include(<cudaGL.h>) && __has_include(<GL/gl.h>)
+#include <cudaGL.h>
+
+VW_CUDA_GRAPHICS_FUNCTIONS(CHECK_DRIVER_FUNCTION)
+VW_CUDA_GRAPHICS_CONSTANTS(CHECK_CONSTANT)
 #endif

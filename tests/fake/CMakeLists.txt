@@ -7,7 +7,8 @@ function(fake_library target name version)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.${version})
 endfunction()
 
-fake_library(fake_driver cuda 1 driver_devices.c driver_kernels.c driver_memory.c driver_streams.c)
+fake_library(fake_driver cuda 1 driver_devices.c driver_graphics.c driver_kernels.c driver_memory.c
+             driver_streams.c)
 fake_library(fake_nvml nvidia-ml 1 nvml.c)
 foreach(major 12 13)
   fake_library(fake_nvrtc_${major} nvrtc ${major} nvrtc.c)
@@ -28,6 +29,13 @@ foreach(name code discovery faults memory selection threads variants)
 endforeach()
 target_link_options(test_fake_faults PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
 set_tests_properties(fake/threads PROPERTIES LABELS threads)
+
+find_file(VOXWELD_MESA_VENDOR_FILE 50_mesa.json PATHS /usr/share/glvnd/egl_vendor.d)
+if(VOXWELD_MESA_VENDOR_FILE)
+  voxweld_test(sharing ../view/fixtures.c)
+  target_link_libraries(test_fake_sharing PRIVATE voxweld_view test_fake_support)
+  target_compile_definitions(test_fake_sharing PRIVATE MESA_VENDOR_FILE="${VOXWELD_MESA_VENDOR_FILE}")
+endif()
 
 # Something else of the driver's name on that path, which must not be loaded.
 fake_library(fake_decoy cuda 1 nvml.c)

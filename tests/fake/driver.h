@@ -29,7 +29,7 @@ typedef struct fake_driver {
     atomic_int activations; /* of any primary context, ever */
     atomic_int live;        /* allocations, streams, events, modules, graphs and textures */
     atomic_int misuses;     /* calls with no current context, or with a dead one */
-    atomic_int allocations, launches, waits;
+    atomic_int allocations, launches, waits, mappings;
 
     /* Calls that can fail are counted. Those from `first_failure` to `last_failure` do. */
     atomic_int calls;

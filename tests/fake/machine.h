@@ -7,6 +7,7 @@
  *   FAKE_INIT_RESULT   what cuInit() returns: 34 makes it the toolkit's stub (0)
  *   FAKE_EXCLUSIVE     the number of a GPU that another process holds exclusively (none)
  *   FAKE_MIG           1 makes them MIG instances (0)
+ *   FAKE_OPENGL_GPU    the number of the GPU that drives OpenGL (none)
  *   FAKE_NVML          0 makes NVML fail to start (1) */
 #ifndef VW_TESTS_FAKE_MACHINE_H
 #define VW_TESTS_FAKE_MACHINE_H

@@ -1,0 +1,16 @@
+add_library(view_fixtures STATIC fixtures.c)
+target_link_libraries(view_fixtures PUBLIC voxweld_view test_support)
+foreach(name rig sharing viewer watch)
+  voxweld_test(${name})
+  target_link_libraries(test_view_${name} PRIVATE view_fixtures)
+endforeach()
+target_link_libraries(test_view_watch PRIVATE fusion_scene)
+
+# Compiling this file is the check, so it is made wherever the headers are.
+find_path(VOXWELD_OPENGL_HEADERS GL/glcorearb.h)
+find_path(VOXWELD_EGL_HEADERS EGL/eglext.h)
+find_path(VOXWELD_GLFW_HEADERS GLFW/glfw3.h)
+if(VOXWELD_OPENGL_HEADERS AND VOXWELD_EGL_HEADERS AND VOXWELD_GLFW_HEADERS)
+  add_library(check_view_declarations OBJECT check_declarations.c)
+  voxweld_configure(check_view_declarations)
+endif()
