@@ -137,7 +137,8 @@ def view(
     point, replaces the subject's own colours. `image`, `inverse` and `time` are for a deformation.
     """
     if isinstance(subject, Scan):
-        subject, trajectory = subject.mesh, _upright(subject) if trajectory is None else trajectory
+        trajectory = _upright(subject) if trajectory is None else trajectory
+        subject = subject.mesh
     given = {"colors": colors, "features": features, "labels": labels, "normals": normals}
     has_points = not isinstance(subject, Deformation | Trajectory)
     if not has_points and any(value is not None for value in (*given.values(), voxel_size)):
@@ -159,7 +160,7 @@ def view(
 
     viewer = ctypes.c_void_p()
     try:
-        _open(options, name_of(device) if device else drawing and drawing.device, viewer)
+        _open(options, name_of(device) or (drawing.device if drawing else None), viewer)
         if drawing:
             api.vw_viewer_add(viewer, drawing.c, None)
         if isinstance(subject, Deformation):

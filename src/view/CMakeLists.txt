@@ -18,10 +18,12 @@ target_sources(
   PRIVATE # Contexts, and sharing
           cuda_graphics.c headless.c mapping.c opengl.c pixels.c shared.c sharing.c window.c
           # Layers
-          drawing.c layer.c palette.c player.c table.c table_steps.c
+          drawing.c layer.c palette.c player.c survey.c table.c table_steps.c
           # Drawing
           captions.c layer_draw.c outline.c polyline.c renderer.c rig.c shader.c
           # The viewer
-          scene.c snapshot.c snapshot_draw.c viewer.c watch.c watch_scan.c)
+          controls.c frames.c scene.c viewer.c
+          # Watching a scan
+          snapshot.c snapshot_draw.c watch.c watch_scan.c)
 voxweld_kernel_variants(table_steps.c)
 voxweld_kernel_sources(table_steps.h)

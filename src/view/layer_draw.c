@@ -34,25 +34,27 @@ static int columns_of(const vw_shared *shared)
     return (int)shared->tensor.shape[shared->tensor.rank - 1];
 }
 
-/* A caller may have resized them. */
+/* Takes null. A caller may have mapped it, or resized it. */
+static vw_status check_buffer(const vw_shared *shared, int least_rows, int columns)
+{
+    unsigned name;
+    if (!shared)
+        return VW_OK;
+    VW_TRY(vw_shared_use(shared, &name));
+    if (rows_of(shared) < least_rows || columns_of(shared) != columns)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "a layer has a buffer of %s, and needs %d rows of %d",
+                       vw_shape_of(&shared->tensor).text, least_rows, columns);
+    return VW_OK;
+}
+
 static vw_status check_buffers(const layer *drawn)
 {
     const vw_layer *buffers = &drawn->buffers;
-    const vw_shared *const all[] = {buffers->positions, buffers->normals, buffers->colors,
-                                    buffers->triangles};
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++) { /* NOLINT(bugprone-sizeof-expression) */
-        unsigned name;
-        if (!all[i])
-            continue;
-        VW_TRY(vw_shared_use(all[i], &name));
-        const bool is_short =
-            all[i] != buffers->triangles && rows_of(all[i]) < rows_of(buffers->positions);
-        const int columns = all[i] == buffers->colors && !drawn->has_holes ? 4 : 3;
-        if (is_short || columns_of(all[i]) != columns)
-            return VW_FAIL(VW_ERROR_ARGUMENT, "a layer of %d positions has a buffer of %s",
-                           rows_of(buffers->positions), vw_shape_of(&all[i]->tensor).text);
-    }
-    return VW_OK;
+    const int rows = rows_of(buffers->positions);
+    VW_TRY(check_buffer(buffers->positions, rows, 3));
+    VW_TRY(check_buffer(buffers->normals, rows, 3));
+    VW_TRY(check_buffer(buffers->colors, rows, drawn->has_holes ? 3 : 4));
+    return check_buffer(buffers->triangles, 0, 3);
 }
 
 /* Takes null. With a `divisor` of one it has a row for each instance. */
@@ -208,7 +210,8 @@ vw_status vw_layer_draw(vw_renderer *renderer, const vw_sight *sight, const vw_s
                         const layer *drawn)
 {
     const vw_layer *buffers = &drawn->buffers;
-    VW_TRY(check_buffers(drawn));
+    if (drawn->kind != VW_LAYER_IMAGE && drawn->kind != VW_LAYER_PATH)
+        VW_TRY(check_buffers(drawn));
     switch (drawn->kind) {
     case VW_LAYER_POINTS:
         return draw_points(renderer, sight, style, drawn);

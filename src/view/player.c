@@ -159,9 +159,11 @@ vw_status vw_layer_from_grid(vw_sharing *sharing, const vw_deformation *deformat
         add_grid_lines(&bounds, cells, axis, &grid);
     if (grid.is_incomplete)
         return VW_OUT_OF_MEMORY();
-    for (size_t i = 0; i < 3 * grid.count; i++) /* the flow needs them whole */
-        grid.points[i / 3][i % 3] +=
-            (float)(double[]){grid.origin.x, grid.origin.y, grid.origin.z}[i % 3];
+    for (size_t i = 0; i < grid.count; i++) { /* the flow needs them from the world's origin */
+        grid.points[i][0] += (float)grid.origin.x;
+        grid.points[i][1] += (float)grid.origin.y;
+        grid.points[i][2] += (float)grid.origin.z;
+    }
 
     made->kind = VW_LAYER_LINES;
     made->ink = animation->image ? (vw_ink){{0.05f, 0.55f, 0.95f, 1}, 1.1f} : VW_CAMERA_INK;

@@ -68,8 +68,8 @@ vw_status vw_table_stage(vw_buffers *scratch, const vw_tensor *tensor, const cha
 static vw_status take_sample(vw_context *context, sample_pass pass, vw_sample *sample)
 {
     pass.count = min_int(pass.from.rows, VW_MAX_SAMPLES);
-    const size_t values = (size_t)pass.count * pass.from.columns;
-    *sample = (vw_sample){pass.count, pass.from.columns, calloc(values + 1, sizeof(double))};
+    const size_t values = (size_t)pass.count * pass.columns;
+    *sample = (vw_sample){pass.count, pass.columns, calloc(values + 1, sizeof(double))};
     if (!sample->values)
         return VW_OUT_OF_MEMORY();
     VW_SCRATCH(scratch, context);
@@ -80,14 +80,15 @@ static vw_status take_sample(vw_context *context, sample_pass pass, vw_sample *s
 
 vw_status vw_table_sample(vw_context *context, const number_table *table, vw_sample *sample)
 {
-    return take_sample(context, (sample_pass){.from = *table}, sample);
+    return take_sample(context, (sample_pass){.from = *table, .columns = table->columns}, sample);
 }
 
-vw_status vw_table_sample_far(vw_context *context, const number_table *table,
-                              const double centre[3], vw_sample *sample)
+vw_status vw_table_sample_points(vw_context *context, const number_table *table,
+                                 const double *far_from, vw_sample *sample)
 {
-    const sample_pass pass = {*table, .goes_far = true,
-                              .centre = {centre[0], centre[1], centre[2]}};
+    sample_pass pass = {.from = *table, .columns = 3, .goes_far = far_from != NULL};
+    if (far_from)
+        memcpy(pass.centre, far_from, sizeof pass.centre);
     return take_sample(context, pass, sample);
 }
 

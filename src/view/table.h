@@ -29,9 +29,9 @@ typedef struct vw_sample {
 /* Tables of one length give the same rows. */
 vw_status vw_table_sample(vw_context *context, const number_table *table, vw_sample *sample);
 
-/* Of a table of points: those furthest from `centre`, roughly. */
-vw_status vw_table_sample_far(vw_context *context, const number_table *table,
-                              const double centre[3], vw_sample *sample);
+/* With three columns. Unless `far_from` is null, they are roughly the furthest from that point. */
+vw_status vw_table_sample_points(vw_context *context, const number_table *table,
+                                 const double *far_from, vw_sample *sample);
 
 /* Drops the rows that are not all finite. */
 void vw_sample_keep_finite(vw_sample *sample);

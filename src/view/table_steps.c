@@ -78,8 +78,8 @@ VW_INLINE void sample_row(const sample_pass *pass, int sample)
 {
     const int row = pass->goes_far ? furthest_row(pass, sample) : scattered_row(pass, sample);
     const int64_t start = row_start(&pass->from, row);
-    for (int column = 0; column < pass->from.columns; column++)
-        pass->to[(int64_t)sample * pass->from.columns + column] =
+    for (int column = 0; column < pass->columns; column++)
+        pass->to[(int64_t)sample * pass->columns + column] =
             read_number(&pass->from, start, column);
 }
 VW_STEP(sample_row, sample_pass)

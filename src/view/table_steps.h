@@ -23,7 +23,7 @@ typedef struct number_table {
 /* `count` rows, spread over the table. */
 typedef struct sample_pass {
     number_table from;
-    int count;
+    int count, columns;
     bool goes_far; /* each is the furthest from `centre` of its share */
     double centre[3];
     double *to; /* [count][columns] */

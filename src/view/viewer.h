@@ -39,6 +39,12 @@ struct vw_viewer {
     double rate;     /* frames a second, smoothed */
 };
 
+/* For the help, as rows of a caption. */
+extern const char VW_VIEWER_KEYS[];
+
+/* Fits the camera to the scene, if that is due. */
+vw_status vw_viewer_fit(vw_viewer *viewer);
+
 /* Follows the mouse and the keys that every scene has, and returns all of the input. */
 vw_user_input vw_viewer_take_input(vw_viewer *viewer);
 

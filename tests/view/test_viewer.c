@@ -161,7 +161,7 @@ static void splats_and_the_copying_path_give_the_plain_picture(void **state)
             viewer->renderer.least_splats = 0;
             /* The rasteriser rounds a point's centre to a 256th of a pixel or so. */
             assert_below(count_differences(take_picture(viewer), plain[copy], 8),
-                         WIDTH * HEIGHT / 50);
+                         0.02 * WIDTH * HEIGHT);
             assert_int_equal(viewer->renderer.programs[VW_SHADER_SPLATS] != 0,
                              viewer->renderer.most_splats > 0);
             vw_viewer_close(&viewer);
