@@ -3,7 +3,8 @@
 #include "common.h"
 #include "core/clock.h"
 #include "core/random.h"
-#include "view/opengl.h"
+#include "view/sharing.h"
+#include "view/snapshot.h"
 #include "view/viewer.h"
 
 #include <voxweld/voxweld.h>
@@ -77,9 +78,11 @@ static void time_watching(scan *self)
     self->passes = vw_context_device(self->context).type == VW_DEVICE_CUDA ? 60 : 2;
     run_scan(self, NULL);
     const double alone = self->rate;
+    const int64_t earlier = viewer->sharing->writes;
     check(vw_viewer_watch(viewer, NULL, run_scan, self));
+    const double pictures = (double)(viewer->sharing->writes - earlier) / VW_SNAPSHOT_MAPS;
     printf("fusion alone %.0f frames/s; watched at 720p %.0f, with %.0f pictures a second\n", alone,
-           self->rate, viewer->rate);
+           self->rate, pictures * self->rate / (self->passes * SCAN_FRAMES));
     vw_viewer_close(&viewer);
 }
 

@@ -78,6 +78,7 @@ static void take_input(display *self)
         watch->is_paused = *key == '.' || watch->is_paused != (*key == ' ');
         if (*key == 'r' && watch->order == VW_WATCH_GO_ON)
             watch->order = VW_WATCH_RESET;
+        watch->steps = *key == 'r' || !watch->is_paused ? 0 : watch->steps;
     }
     if (viewer->is_closed)
         watch->order = VW_WATCH_STOP;

@@ -101,7 +101,7 @@ static void idle(vw_watch *watch, vw_fusion *fusion)
         else
             pthread_cond_wait(&watch->changed, &watch->lock);
     }
-    watch->steps -= watch->steps > 0;
+    watch->steps -= watch->steps > 0 && goes_on(watch);
 }
 
 /* Lets go of the lock. */
@@ -113,7 +113,6 @@ static vw_watch_order take_order(vw_watch *watch)
         watch->news = (vw_scan_news){0};
         watch->path->count = 0;
         watch->frames = watch->frames_seen = 0;
-        watch->steps = 0;
         watch->rested_at = 0;
     }
     pthread_mutex_unlock(&watch->lock);

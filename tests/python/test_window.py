@@ -224,7 +224,7 @@ def start_scan(start, frames):
     with open("room/depth.txt", "w") as listing:
         listing.writelines(f"{i} depth/{image}\n" for i in range(frames))
     window = start(COMMAND, "fuse", "room", "-o", "scan", "--no-color", "--view", "--size=600x360")
-    window.shows(lambda picture: drawn(picture[60:300, 200:]).mean() > 0.2)
+    window.shows(lambda picture: (picture[60:300, 200:] > 100).mean() > 0.2)
     return window
 
 
@@ -235,11 +235,11 @@ def test_a_scan_pauses_resets_and_steps_and_closing_keeps_what_there_is(start):
     window = start_scan(start, 100000)
     window.press("space")
     window.press("r")
+    window.press("period")  # before the reset has been carried out
     caption = window.settles(CAPTION)
-    for _ in range(2):
-        window.press("period")
-        window.shows(lambda picture, old=caption: not np.array_equal(picture[CAPTION], old))
-        caption = window.settles(CAPTION)
+    window.press("period")
+    window.shows(lambda picture: not np.array_equal(picture[CAPTION], caption))
+    window.settles(CAPTION)
     assert report() is None
     window.close()
     assert "closed after 3 frames" in window.ends_with(0)

@@ -1,12 +1,5 @@
 #include "view/fixtures.h"
 
-/* Mesa and NVIDIA's driver keep memory until the process ends, and are unloaded by then. */
-VW_API const char *__lsan_default_suppressions(void); /* NOLINT(bugprone-reserved-identifier) */
-const char *__lsan_default_suppressions(void)         /* NOLINT(bugprone-reserved-identifier) */
-{
-    return "leak:_dri.so\nleak:libEGL\nleak:libgallium\nleak:libLLVM\n";
-}
-
 static void assert_path(const vw_sharing *sharing, bool copy)
 {
     const char *reason = vw_sharing_get_info(sharing)->copy_reason;
