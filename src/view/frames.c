@@ -109,7 +109,7 @@ vw_status vw_viewer_draw(vw_viewer *viewer)
                                text, false));
     }
     return vw_viewer_finish(viewer, viewer->area, started,
-                            is_animated ? "\nspace\tpause\n.\tstep" : "");
+                            is_animated ? "\nspace\tpause\ndot (.)\tstep" : "");
 }
 
 static bool needs_drawing(const vw_viewer *viewer)

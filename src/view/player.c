@@ -143,6 +143,16 @@ static vw_status outline_box(const box *bounds, vw_outline *outline)
     return VW_OK;
 }
 
+/* How far points may leave the box: no further than the greatest speed takes them. */
+static double find_overflow(const vw_deformation *deformation)
+{
+    const vw_warp_space_info *space = vw_warp_space_get_info(deformation->info.space);
+    double fastest = 0;
+    for (int64_t i = 0; i < space->vertices * space->dimension; i++)
+        fastest = fmax(fastest, fabs(deformation->info.velocities[i]));
+    return space->options->zero_boundary ? 0 : fastest;
+}
+
 vw_status vw_layer_from_grid(vw_sharing *sharing, const vw_deformation *deformation,
                              const vw_animation *animation, vw_outline *outline, layer *made)
 {
@@ -168,6 +178,7 @@ vw_status vw_layer_from_grid(vw_sharing *sharing, const vw_deformation *deformat
     made->kind = VW_LAYER_LINES;
     made->ink = animation->image ? (vw_ink){{0.05f, 0.55f, 0.95f, 1}, 1.1f} : VW_CAMERA_INK;
     VW_TRY(outline_box(&bounds, outline));
+    outline->margin = fmax(outline->margin, fmin(find_overflow(deformation), longest / 4));
     return start(sharing, deformation, animation, (float *)grid.points, (int)grid.count, made);
 }
 

@@ -3,6 +3,7 @@
 #include "core/number.h"
 #include "core/status.h"
 
+#include <float.h>
 #include <string.h>
 
 /* Where position_row() will put them, but for their batches. */
@@ -63,12 +64,13 @@ static vw_status study_normals(vw_conversion *self, const vw_sample *points, vw_
         const vw_vector outward = vector_subtract(sample_point(points, row), centre);
         if (!isfinite(vector_dot(normal, outward)))
             continue;
-        outwardness += vector_dot(normal, outward) / fmax(vector_length(outward), 1e-300);
+        outwardness += vector_dot(normal, outward) / fmax(vector_length(outward), DBL_MIN);
         outline->normal_sum = vector_step(outline->normal_sum, normal, 1);
         count++;
     }
     outline->normals += count;
-    self->made->hides_backs = outwardness < -0.15 * count;
+    const double of_a_room = -0.15; /* mean cosine; it is zero for a wall, and one for a ball */
+    self->made->hides_backs = outwardness < of_a_room * count;
     if (count == 0 && normals.count > 0)
         self->normals = (number_table){0};
     return VW_OK;

@@ -180,7 +180,8 @@ static vw_status draw(display *self)
     VW_TRY(vw_draw_caption(&viewer->renderer, area, VW_BOTTOM_LEFT, viewer->text_scale, caption,
                            shown && shown->state.tracking != VW_TRACKING_OK));
     self->is_stale = false;
-    return vw_viewer_finish(viewer, area, started, "\nspace\tpause\n.\tone frame\nR\tstart again");
+    return vw_viewer_finish(viewer, area, started,
+                            "\nspace\tpause\ndot (.)\tone frame\nR\tstart again");
 }
 
 static vw_status name_picture(const display *self, int64_t number, vw_path *path)

@@ -128,6 +128,12 @@ def test_a_grid_goes_where_points_do(device):
     assert (picture[..., BLUE] > 200).mean() < 0.2
 
 
+def test_a_grid_with_a_free_boundary_stays_in_view():
+    for seed in range(3):
+        warp = voxweld.Deformation.random((100, 100), strength=0.08, zero_boundary=False, seed=seed)
+        assert not drawn(view(warp))[[0, -1]].any()
+
+
 def test_a_scan_with_a_negative_fy_stands_upright():
     simulation = voxweld.Simulation(2, width=160, height=120)
     upright = voxweld.fuse(simulation)
