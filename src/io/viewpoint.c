@@ -2,6 +2,7 @@
 
 #include "core/number.h"
 #include "core/status.h"
+#include "core/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,7 +10,6 @@
 /* Of the mesh, and of the path: enough to frame either. */
 static const size_t MAX_SAMPLES = 20000;
 
-static const double DEGREE = M_PI / 180;
 static const double OUTLIER_RADII = 3; /* further points from the centre are not framed */
 static const double EYE_RADII = 4.5;   /* from the centre; beyond all that is framed */
 static const double FILL = 0.9;        /* of the picture's width or height */

@@ -24,7 +24,7 @@ void vw_layer_destroy(layer **old)
     vw_shared_release(&self->buffers.colors);
     vw_shared_release(&self->buffers.triangles);
     vw_shared_release(&self->places);
-    if (!self->borrows_image)
+    if (self->kind != VW_LAYER_IMAGE)
         vw_shared_release(&self->image);
     if (self->texture && vw_sharing_enter(self->sharing) == VW_OK)
         vw_glDeleteTextures(1, &self->texture);
@@ -51,7 +51,6 @@ vw_status vw_layer_from_image(vw_shared *image, vw_outline *outline, layer *made
         return VW_FAIL(VW_ERROR_ARGUMENT, "an image is VW_SHARED_PIXELS or VW_SHARED_TEXTURE");
     made->kind = VW_LAYER_IMAGE;
     made->image = image;
-    made->borrows_image = true;
     made->sharing = image->sharing;
     made->texture = vw_pixels_new_texture();
     outline->up = (vw_vector){0, -1, 0};

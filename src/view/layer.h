@@ -23,8 +23,7 @@ typedef struct layer {
     bool hides_backs; /* as for a room, which could not be seen into otherwise */
     bool has_holes;   /* points whose normals are zero */
 
-    vw_shared *image;
-    bool borrows_image;
+    vw_shared *image;    /* a sheet's own; an image layer borrows it */
     vw_sharing *sharing; /* in whose context the next is */
     unsigned texture;    /* for an image that is a buffer */
     vw_shared *places;   /* float32 [N, 2]: where a sheet's vertices are in its image */

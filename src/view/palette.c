@@ -2,6 +2,7 @@
 
 #include "core/number.h"
 #include "core/status.h"
+#include "warp/dense.h"
 
 #include <stdlib.h>
 
@@ -44,14 +45,6 @@ static void fit_scale(double *values, int count, double *gain, double *bias)
     *bias = 0.5 - *gain * (low + high) / 2;
 }
 
-static double dot(const double *a, const double *b, int count)
-{
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 /* Also gives the means. */
 static void centre(vw_sample *sample, double *means)
 {
@@ -70,7 +63,7 @@ static void find_component(const vw_sample *sample, double *direction, double *s
     const int columns = sample->columns;
     int longest = 0;
     for (int row = 0; row < sample->count; row++) {
-        scores[row] = dot(vw_sample_row(sample, row), vw_sample_row(sample, row), columns);
+        scores[row] = vw_dot(vw_sample_row(sample, row), vw_sample_row(sample, row), columns);
         longest = scores[row] > scores[longest] ? row : longest;
     }
     for (int row = 0; row < sample->count; row++)
@@ -81,11 +74,11 @@ static void find_component(const vw_sample *sample, double *direction, double *s
         for (int row = 0; row < sample->count; row++)
             for (int column = 0; column < columns; column++)
                 direction[column] += scores[row] * vw_sample_row(sample, row)[column];
-        const double length = sqrt(dot(direction, direction, columns));
+        const double length = sqrt(vw_dot(direction, direction, columns));
         for (int column = 0; column < columns && length > 0; column++)
             direction[column] /= length;
         for (int row = 0; row < sample->count; row++)
-            scores[row] = dot(vw_sample_row(sample, row), direction, columns);
+            scores[row] = vw_dot(vw_sample_row(sample, row), direction, columns);
     }
 }
 
@@ -112,7 +105,7 @@ static void find_mixture(vw_sample *sample, double *weights, double *scores)
         }
         for (int column = 0; column < columns; column++)
             direction[column] *= gain;
-        direction[columns] = bias - dot(direction, means, columns);
+        direction[columns] = bias - vw_dot(direction, means, columns);
     }
 }
 

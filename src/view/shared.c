@@ -22,27 +22,26 @@ static vw_status describe(const vw_sharing *sharing, vw_shared_kind kind, vw_dty
     return kind == VW_SHARED_VERTICES ? VW_OK : vw_pixels_check(form);
 }
 
-static vw_status reserve(vw_shared *shared, bool keep_format)
+static vw_status reserve(vw_shared *shared, bool is_resize)
 {
-    const size_t least = 16; /* CUDA cannot register an empty buffer */
     const size_t bytes = vw_tensor_span(&shared->tensor);
     const unsigned earlier = vw_shared_bind(shared);
-    vw_glBufferData(GL_COPY_WRITE_BUFFER, (long)(bytes > least ? bytes : least), NULL,
-                    GL_DYNAMIC_DRAW);
+    vw_glBufferData(GL_COPY_WRITE_BUFFER, (long)bytes, NULL, GL_DYNAMIC_DRAW);
     vw_glBindBuffer(GL_COPY_WRITE_BUFFER, earlier);
-    if (shared->texture && (keep_format || !shared->borrowed))
-        vw_pixels_reserve(shared->texture, &shared->tensor, keep_format && shared->borrowed);
+    if (shared->texture && (is_resize || !shared->borrowed))
+        vw_pixels_reserve(shared->texture, &shared->tensor, shared->borrowed);
     const vw_status status = vw_opengl_check("give it storage");
     if (status != VW_OK)
         return VW_FAIL(status, "a shared object of %zu bytes: %s", bytes, vw_last_error());
     return VW_OK;
 }
 
-/* A driver that names the right GPU may still refuse, as under MIG or over a remote display. */
+/* An empty buffer cannot be registered. A driver that names the right GPU may refuse any, as under
+ * MIG or over a remote display. */
 static void register_with_cuda(vw_shared *shared)
 {
     vw_sharing *sharing = shared->sharing;
-    if (!sharing->graphics || vw_tensor_span(&shared->tensor) == 0)
+    if (sharing->info.copy_reason || vw_tensor_span(&shared->tensor) == 0)
         return;
     const cuda_result result = VW_GRAPHICS(sharing, cuGraphicsGLRegisterBuffer, &shared->resource,
                                            shared->buffer, VW_CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE);
@@ -59,15 +58,21 @@ static void unregister(vw_shared *shared)
     shared->resource = NULL;
 }
 
+static int64_t buffer_parameter(const vw_shared *shared, unsigned name)
+{
+    int64_t value = 0;
+    const unsigned earlier = vw_shared_bind(shared);
+    vw_glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, name, &value);
+    vw_glBindBuffer(GL_COPY_WRITE_BUFFER, earlier);
+    return value;
+}
+
 static vw_status check_buffer(const vw_shared *shared)
 {
     if (!vw_glIsBuffer(shared->buffer))
         return VW_FAIL(VW_ERROR_ARGUMENT, "OpenGL has no buffer %u; give it storage first",
                        shared->buffer);
-    int64_t bytes = 0;
-    const unsigned earlier = vw_shared_bind(shared);
-    vw_glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &bytes);
-    vw_glBindBuffer(GL_COPY_WRITE_BUFFER, earlier);
+    const int64_t bytes = buffer_parameter(shared, GL_BUFFER_SIZE);
     if ((size_t)bytes < vw_tensor_span(&shared->tensor))
         return VW_FAIL(VW_ERROR_ARGUMENT, "buffer %u has %lld bytes, and %s of %s takes %zu",
                        shared->buffer, (long long)bytes, vw_shape_of(&shared->tensor).text,
@@ -77,10 +82,7 @@ static vw_status check_buffer(const vw_shared *shared)
 
 static bool is_immutable(const vw_shared *shared)
 {
-    int64_t immutable = 0;
-    const unsigned earlier = vw_shared_bind(shared);
-    vw_glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_IMMUTABLE_STORAGE, &immutable);
-    vw_glBindBuffer(GL_COPY_WRITE_BUFFER, earlier);
+    const bool immutable = buffer_parameter(shared, GL_BUFFER_IMMUTABLE_STORAGE);
     vw_opengl_clear_errors(); /* before version 4.4 there is no such question */
     return immutable;
 }

@@ -29,7 +29,6 @@ void vw_sharing_give_up(vw_sharing *sharing, const char *reason, ...)
     va_start(arguments, reason);
     vsnprintf(sharing->copy_reason, sizeof sharing->copy_reason, reason, arguments);
     va_end(arguments);
-    sharing->graphics = NULL;
     sharing->info.copy_reason = sharing->copy_reason;
     vw_log(VW_LOG_NOTICE, "copying to OpenGL through the host: %s", sharing->copy_reason);
 }
@@ -82,8 +81,6 @@ static void choose_path(vw_sharing *sharing, bool copy)
     else if (vw_gpu_of_opengl() != context->device.index)
         vw_sharing_give_up(sharing, "OpenGL draws on %s, which is not %s", sharing->renderer,
                            vw_context_name(context));
-    else
-        sharing->graphics = vw_cuda_graphics_open();
 }
 
 static vw_status set_up(vw_sharing *sharing, const vw_sharing_options *options)

@@ -10,8 +10,7 @@
 
 struct vw_sharing {
     vw_sharing_info info;
-    vw_context *own_context;          /* null if it is borrowed */
-    const vw_cuda_graphics *graphics; /* null where it copies */
+    vw_context *own_context; /* null if it is borrowed */
     vw_headless headless;
     void *opengl;             /* the context's handle */
     struct vw_window *window; /* whose context that is, for a viewer */

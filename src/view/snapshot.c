@@ -147,9 +147,8 @@ static vw_status place_camera(vw_snapshot *snapshot, const vw_volume *volume,
 static vw_status cast(vw_snapshot *snapshot, vw_volume *volume, int first, const vw_camera *whole,
                       const vw_pose *pose, double max_depth)
 {
-    const vw_camera camera =
-        vw_camera_resize(whole, vw_coarse_side(whole->width, snapshot->coarseness),
-                         vw_coarse_side(whole->height, snapshot->coarseness));
+    const vw_camera camera = vw_camera_resize(whole, groups_of(whole->width, snapshot->coarseness),
+                                              groups_of(whole->height, snapshot->coarseness));
     vw_tensor *maps = &snapshot->maps[first];
     for (int i = 0; i < 4; i++) {
         maps[i] = vw_tensor_image(maps[i].data, maps[i].dtype, camera.width, camera.height,

@@ -62,10 +62,4 @@ void vw_snapshot_release(vw_snapshot *snapshot);
 /* The part of a picture that is beside the three panels. */
 vw_area vw_free_area(vw_area picture, const vw_camera *sensor);
 
-/* The width and the height of a raycast, for an image of `side`. */
-static inline int vw_coarse_side(int side, int coarseness)
-{
-    return (side + coarseness - 1) / coarseness;
-}
-
 #endif

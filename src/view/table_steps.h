@@ -43,7 +43,7 @@ VW_INLINE double place_coordinate(const position_pass *pass, double value, int a
     return counted * pass->scale + pass->offset[axis];
 }
 
-/* From a map of three planes. */
+/* From a map of three planes. position_row() could, but this is paid for in a scan's own time. */
 typedef struct interleave_pass {
     const float *from;
     int stride, plane, width;
