@@ -7,9 +7,9 @@
 
 enum {
     ROWS_PER_WORKER = 64, /* at least, or adding up the workers would cost more than they save */
-    /* The widest tiles leave few workers for each slot, and their shares uneven. With several
+    /* Hopper's wide tiles leave few workers for each slot, and their shares uneven. With several
      * phases, those that finish early start on the next. */
-    ROWS_PER_PHASE = 1 << 16,
+    VALUES_PER_PHASE = 1 << 24, /* rows times a tile's columns */
     MAX_PHASES = 8,
     MAX_PHASED_VALUES = 35000000, /* of partial sums */
     MAX_SHARERS = 32,             /* of one total */
@@ -40,8 +40,10 @@ static products_kernel choose_kernel(const vw_outer_products *job, const vw_form
     return (products_kernel){format->on_hopper && best >= 128, best};
 }
 
-static products_pass share_out(const vw_context *context, const vw_outer_products *job, int columns)
+static products_pass share_out(const vw_context *context, const vw_outer_products *job,
+                               const products_kernel *kernel)
 {
+    const int columns = kernel->columns;
     const int inputs = PRODUCTS_INPUTS(columns);
     products_pass pass = {
         .pairs = job->pairs,
@@ -59,8 +61,9 @@ static products_pass share_out(const vw_context *context, const vw_outer_product
     pass.partial_columns = pass.output_tiles * columns;
     pass.partial_size = (int64_t)pass.input_tiles * inputs * pass.partial_columns;
     const int64_t affordable = MAX_PHASED_VALUES / (pass.partial_size * pass.workers);
-    if (columns > inputs && affordable > 1)
-        pass.phases = min_int((int)affordable, min_int(MAX_PHASES, 1 + job->rows / ROWS_PER_PHASE));
+    const int wanted = 1 + job->rows / (VALUES_PER_PHASE / columns);
+    if (kernel->hopper && affordable > 1)
+        pass.phases = min_int((int)affordable, min_int(MAX_PHASES, wanted));
     return pass;
 }
 
@@ -104,7 +107,7 @@ vw_status vw_sum_products_gpu(vw_context *context, const vw_outer_products *job)
 {
     const vw_format format = vw_format_for(context, job->input.dtype, job->tf32);
     const products_kernel kernel = choose_kernel(job, &format);
-    products_pass pass = share_out(context, job, kernel.columns);
+    products_pass pass = share_out(context, job, &kernel);
     const int64_t partial_values = pass.partial_size * pass.workers * pass.phases;
     VW_SCRATCH(scratch, context);
     VW_TRY(vw_operand_of(&scratch, &job->input, job->input_rows, format.dtype, &pass.input));

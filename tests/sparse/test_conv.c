@@ -95,7 +95,7 @@ static void tens_of_thousands_of_rows_take_wider_tiles(void **state)
 static void a_large_scene_gives_each_block_many_tiles(void **state)
 {
     (void)state;
-    static const int PAIRS[][2] = {{3, 32}, {32, 32}, {64, 64}, {96, 136}, {256, 256}};
+    static const int PAIRS[][2] = {{3, 32}, {32, 32}, {64, 64}, {96, 136}, {128, 128}, {256, 256}};
     static const precision PRECISIONS[] = {SINGLE, DOUBLE, HALF, BRAIN_MIXED, TF32};
     const mapping m = submanifold(surface(150001));
     check_links(m);
