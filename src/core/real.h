@@ -35,6 +35,11 @@ VW_INLINE bool any_lane(bool holds)
     return __any_sync(WHOLE_WARP, holds);
 }
 
+VW_INLINE int first_lane(bool)
+{
+    return 0;
+}
+
 VW_INLINE vreal least(vreal a, vreal b)
 {
     return fmin(a, b);
@@ -121,6 +126,23 @@ VW_INLINE bool any_lane(vindex holds)
     for (int lane = 0; lane < SIMD_LANES; lane++)
         any |= holds[lane] != 0;
     return any;
+#endif
+}
+
+/* Some lane must hold. */
+VW_INLINE int first_lane(vindex holds)
+{
+#if defined(__AVX512F__)
+    const int word = lowest_bit(_mm512_test_epi32_mask((__m512i)holds, (__m512i)holds));
+    return word / (int)(sizeof(real) / sizeof(int32_t));
+#elif defined(__x86_64__)
+    const int word = lowest_bit(X86_CALL(movemask_ps)((X86_TYPE())holds));
+    return word / (int)(sizeof(real) / sizeof(int32_t));
+#else
+    int lane = 0;
+    while (!holds[lane])
+        lane++;
+    return lane;
 #endif
 }
 

@@ -15,9 +15,9 @@ endif()
 set_source_files_properties(${solvers} DIRECTORY ${PROJECT_SOURCE_DIR}
                             PROPERTIES COMPILE_OPTIONS "${options}")
 voxweld_kernel_sources(table_steps.c wide_map.cu
-                       device_map.h exponential.h flow_pass.h jobs.h log_determinant.h point_lanes.h
-                       region.h sampling.h segment_line.h segment_series.h solvers.h sums.h
-                       table_steps.h)
+                       device_map.h exponential.h faces.h flow_pass.h jobs.h log_determinant.h
+                       point_lanes.h region.h sampling.h segment_line.h segment_series.h solvers.h
+                       sums.h table_steps.h)
 set(VOXWELD_FAST_MATH ON)
 voxweld_kernel_variants(flow.cu REAL=float,double GEOMETRY=LINE,TRIANGLES,TETRAHEDRA)
 voxweld_kernel_variants(flow.cu REAL=float,double GEOMETRY=BOXES BOX_AXES=2,3,4,5,6,7,8)

@@ -21,10 +21,12 @@ flow_pass vw_flow_in(const vw_warp_space *space, int items, int points)
         .frames = 1,
     };
     for (int axis = 0; axis < options->dimension; axis++) {
-        pass.space.boxes[axis] = options->boxes[axis];
-        pass.space.lower[axis] = options->lower[axis];
-        pass.space.box_size[axis] = space->box_size[axis];
-        pass.space.boxes_per_unit[axis] = 1 / space->box_size[axis];
+        const double per_unit = 1 / space->box_size[axis];
+        pass.space.lower[axis].wide = options->lower[axis];
+        pass.space.box_size[axis].wide = space->box_size[axis];
+        pass.space.boxes_per_unit[axis].wide = per_unit;
+        pass.space.last_box[axis].wide = options->boxes[axis] - 1;
+        pass.space.span[axis].wide = options->boxes[axis] + fabs(options->lower[axis] * per_unit);
     }
     return pass;
 }
@@ -46,12 +48,14 @@ typedef struct flow_loop {
     flow_job job;
 } flow_loop;
 
-/* Threads that work at one time then add to the sums of different items. */
+/* A thread takes a run of tasks, so those that work at one time add to the sums of different items.
+ */
 static void run_task(void *argument, int task)
 {
     const flow_loop *loop = argument;
-    const int first = task / loop->pass->items * TASK_POINTS;
-    loop->function(loop->pass, loop->job, task % loop->pass->items, first,
+    const int tasks_per_item = groups_of(loop->pass->points, TASK_POINTS);
+    const int first = task % tasks_per_item * TASK_POINTS;
+    loop->function(loop->pass, loop->job, task / tasks_per_item, first,
                    first + min_int(TASK_POINTS, loop->pass->points - first));
 }
 
@@ -69,12 +73,34 @@ static void run_on_cpu(const vw_warp_space *space, bool is_double, flow_job job,
     vw_pool_run(context->pool, pass->items * groups_of(pass->points, TASK_POINTS), run_task, &loop);
 }
 
+static void narrow(pass_real *value)
+{
+    *value = (pass_real){.narrow = (float)value->wide};
+}
+
+static void narrow_reals(flow_pass *pass)
+{
+    domain *space = &pass->space;
+    for (int axis = 0; axis < space->dimension; axis++) {
+        narrow(&space->lower[axis]);
+        narrow(&space->box_size[axis]);
+        narrow(&space->boxes_per_unit[axis]);
+        narrow(&space->last_box[axis]);
+        narrow(&space->span[axis]);
+        narrow(&pass->grid.lower[axis]);
+        narrow(&pass->grid.spacing[axis]);
+        narrow(&pass->image.samples_per_unit[axis]);
+    }
+}
+
 vw_status vw_flow_run(vw_warp_space *space, vw_dtype dtype, flow_job job, const flow_pass *pass)
 {
     if (pass->items == 0 || pass->points == 0)
         return VW_OK;
     flow_pass own = *pass;
     own.space.holds &= job != JOB_MOVE || pass->solver != SOLVER_LIBCPAB;
+    if (dtype == VW_FLOAT32)
+        narrow_reals(&own);
     if (vw_on_gpu(space->info.context))
         return vw_flow_run_on_gpu(space, dtype, job, &own);
     run_on_cpu(space, dtype == VW_FLOAT64, job, &own);

@@ -42,20 +42,27 @@ typedef struct image_view {
     int shape[MAX_WARP_AXES];
 } image_view;
 
+/* A double until vw_flow_run() narrows it for a pass in floats, which saves each point that. */
+typedef union pass_real {
+    double wide;
+    float narrow;
+} pass_real;
+
 typedef struct domain {
     int dimension;
-    int boxes[MAX_WARP_AXES];
-    double lower[MAX_WARP_AXES];
-    double box_size[MAX_WARP_AXES], boxes_per_unit[MAX_WARP_AXES];
-    bool holds;    /* outside, the field is that of the nearest point */
-    bool confines; /* no path leaves it */
+    pass_real lower[MAX_WARP_AXES];
+    pass_real box_size[MAX_WARP_AXES], boxes_per_unit[MAX_WARP_AXES];
+    pass_real last_box[MAX_WARP_AXES];
+    pass_real span[MAX_WARP_AXES]; /* boxes from the origin, at most: the scale of rounding */
+    bool holds;                    /* outside, the field is that of the nearest point */
+    bool confines;                 /* no path leaves it */
 } domain;
 
 /* Points on a grid, numbered with the axes of `order` from the fastest to the slowest. */
 typedef struct lattice {
     int order[MAX_WARP_AXES];
     int counts[MAX_WARP_AXES]; /* in that order */
-    double lower[MAX_WARP_AXES], spacing[MAX_WARP_AXES];
+    pass_real lower[MAX_WARP_AXES], spacing[MAX_WARP_AXES];
 } lattice;
 
 typedef struct resampling {
@@ -64,7 +71,7 @@ typedef struct resampling {
     int channels;      /* zero in a pass that does not resample */
     int element_bytes;
     bool nearest, zero_outside;
-    double samples_per_unit[MAX_WARP_AXES];
+    pass_real samples_per_unit[MAX_WARP_AXES];
     exact_sums gradient; /* of the data, densely packed and as one item */
     bool is_shared;      /* by all the items */
 } resampling;

@@ -16,12 +16,13 @@ VW_INLINE void pull_velocity(const field *in, const lanes *own, const region *ar
     vector upstream;
     vreal size = vreal_of(0);
     FOR_AXES (i) {
-        upstream.at[i] = load_lanes(own, &pass->to_gradient, i, 0) * (real)pass->space.box_size[i];
+        upstream.at[i] =
+            load_lanes(own, &pass->to_gradient, i, 0) * real_of(pass->space.box_size[i]);
         size += magnitude(upstream.at[i]);
     }
     const vector pulled = times_matrix(in, around, true, &upstream, vreal_of(1));
     FOR_AXES (i) {
-        const vreal gradient = pulled.at[i] * (real)pass->space.boxes_per_unit[i] + poison;
+        const vreal gradient = pulled.at[i] * real_of(pass->space.boxes_per_unit[i]) + poison;
         store_lanes(own, &pass->from_gradient, i, 0, pick(size == 0, size, gradient));
     }
 }
@@ -45,7 +46,8 @@ VW_INLINE void probe(const field *in, const lanes *own)
     }
     const vector velocity = velocity_at(in, &around, &own->origin.local);
     FOR_AXES (i)
-        store_lanes(own, &pass->to, i, 0, velocity.at[i] * (real)pass->space.box_size[i] + poison);
+        store_lanes(own, &pass->to, i, 0,
+                    velocity.at[i] * real_of(pass->space.box_size[i]) + poison);
 }
 
 VW_INLINE void move(const field *in, const lanes *own)
@@ -100,7 +102,7 @@ VW_INLINE void pull_back(const field *in, const lanes *own, const place *at, con
     vreal at_end = vreal_of(0);
     vreal at_start = vreal_of(0);
     FOR_AXES (i) {
-        upstream.at[i] *= (real)pass->space.box_size[i];
+        upstream.at[i] *= real_of(pass->space.box_size[i]);
         at_end += magnitude(upstream.at[i]);
     }
     FOR_AXES (j) {
@@ -109,7 +111,7 @@ VW_INLINE void pull_back(const field *in, const lanes *own, const place *at, con
             sum += columns[j].at[i] * upstream.at[i];
         sum = pick(at_end == 0, at_end, sum);
         store_lanes(own, &pass->from_gradient, j, 0, sum);
-        at_start += magnitude(sum) * (real)pass->space.box_size[j];
+        at_start += magnitude(sum) * real_of(pass->space.box_size[j]);
     }
     if (pass->sums.bounds) {
         const vreal reach = reach_of(in, &own->origin.local) + reach_of(in, &at->local);
@@ -132,7 +134,7 @@ VW_INLINE void differentiate(const field *in, const lanes *own)
             const bool continues = pass->continues && pass->jacobians.data;
             const vreal entry =
                 continues ? load_lanes(own, &pass->jacobians, i, j) : vreal_of(i == j);
-            columns[j].at[i] = entry * (real)pass->space.boxes_per_unit[i];
+            columns[j].at[i] = entry * real_of(pass->space.boxes_per_unit[i]);
         }
     }
     vreal log_determinant = vreal_of(0);
@@ -156,7 +158,7 @@ VW_INLINE void differentiate(const field *in, const lanes *own)
         FOR_AXES (i) {
             columns[j].at[i] += poison;
             store_lanes(own, &pass->jacobians, i, j,
-                        columns[j].at[i] * (real)pass->space.box_size[i]);
+                        columns[j].at[i] * real_of(pass->space.box_size[i]));
         }
     }
     if (pass->from_gradient.data || pass->image.channels)
@@ -209,7 +211,8 @@ VW_INLINE void accumulate(const field *in, const lanes *own, collector *into)
     vector adjoint;
     vreal size = vreal_of(0);
     FOR_AXES (i) {
-        adjoint.at[i] = load_lanes(own, &pass->from_gradient, i, 0) * (real)pass->space.box_size[i];
+        adjoint.at[i] =
+            load_lanes(own, &pass->from_gradient, i, 0) * real_of(pass->space.box_size[i]);
         size += magnitude(adjoint.at[i]);
     }
     const vreal time = time_where(own, size > 0);

@@ -54,7 +54,7 @@ COMPILED_ONCE void pull_log_determinant(const field *in, const lanes *own, colle
     if (into)
         return;
     store_lanes(own, &pass->from_gradient, 0, 0,
-                start_adjoint * (real)pass->space.boxes_per_unit[0] + poison);
+                start_adjoint * real_of(pass->space.boxes_per_unit[0]) + poison);
     if (pass->sums.bounds)
         raise_bound(own, size + poison);
 }

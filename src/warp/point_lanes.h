@@ -13,8 +13,9 @@ typedef struct lanes {
     place origin;
 } lanes;
 
-#define FOR_LANES(lane, of)                                                                        \
-    for (int lane = 0; lane < (of)->count; lane++) /* NOLINT(*-parentheses) */
+/* The first limit tells a GPU's compiler that it is no loop. NOLINTBEGIN(*-parentheses) */
+#define FOR_LANES(lane, of) for (int lane = 0; lane < SIMD_LANES && lane < (of)->count; lane++)
+/* NOLINTEND(*-parentheses) */
 
 /* Null if the pass has none. */
 VW_INLINE const real *stored_table(const flow_pass *pass, int item)
@@ -29,7 +30,7 @@ VW_INLINE field field_of(const flow_pass *pass, const real *table)
     made.dimension = pass->space.dimension;
     VW_UNROLL
     for (int i = 0; i < AXES; i++)
-        made.last_box[i] = (real)(pass->space.boxes[i] - 1);
+        made.last_box[i] = real_of(pass->space.last_box[i]);
     return made;
 }
 
@@ -38,28 +39,33 @@ VW_INLINE int point_of(const lanes *own, int lane)
     return min_int(own->first + lane, own->pass->points - 1);
 }
 
-VW_INLINE real *element_of(const point_view *view, int item, int point, int axis, int other)
+VW_INLINE int64_t offset_in(const point_view *view, int item, int point, int axis, int other)
 {
-    return (real *)view->data + item * view->item_stride + point * view->point_stride +
-           (axis - view->first_axis) * view->axis_stride + other * view->other_stride;
+    return item * view->item_stride + point * view->point_stride + other * view->other_stride +
+           (axis - view->first_axis) * view->axis_stride;
 }
 
 /* Zeros for a view that is not wanted, or an axis that it lacks. */
 COMPILED_ONCE vreal load_lanes(const lanes *own, const point_view *view, int axis, int other)
 {
+    const int64_t first = offset_in(view, own->item, point_of(own, 0), axis, other);
+    const int last = max_int(own->count - 1, 0);
     vreal values = vreal_of(0);
-    if (view->data && axis >= view->first_axis)
-        for (int lane = 0; lane < SIMD_LANES; lane++)
-            LANE(values, lane) = *element_of(view, own->item, point_of(own, lane), axis, other);
+    if (!view->data || axis < view->first_axis)
+        return values;
+    VW_UNROLL
+    for (int lane = 0; lane < SIMD_LANES; lane++)
+        LANE(values, lane) = ((real *)view->data)[first + min_int(lane, last) * view->point_stride];
     return values;
 }
 
 COMPILED_ONCE void store_lanes(const lanes *own, const point_view *view, int axis, int other,
                                vreal values)
 {
+    const int64_t first = offset_in(view, own->item, own->first, axis, other);
     if (view->data && axis >= view->first_axis)
         FOR_LANES (lane, own)
-            *element_of(view, own->item, own->first + lane, axis, other) = LANE(values, lane);
+            ((real *)view->data)[first + lane * view->point_stride] = LANE(values, lane);
 }
 
 /* A point's index along each axis of the lattice. */
@@ -85,7 +91,7 @@ VW_INLINE vector lattice_points(const field *in, const lanes *own)
         split_point(in, grid, point_of(own, lane), indices);
         FOR_AXES (i)
             LANE(points.at[i], lane) =
-                (real)grid->lower[i] + (real)indices[i] * (real)grid->spacing[i];
+                real_of(grid->lower[i]) + (real)indices[i] * real_of(grid->spacing[i]);
     }
     return points;
 }
@@ -118,11 +124,9 @@ VW_INLINE void start_lanes(const field *in, const flow_pass *pass, int item, int
         if (pass->from.data)
             own->start.at[i] = load_lanes(own, &pass->from, i, 0);
         const vreal local =
-            (own->start.at[i] - (real)space->lower[i]) * (real)space->boxes_per_unit[i];
+            (own->start.at[i] - real_of(space->lower[i])) * real_of(space->boxes_per_unit[i]);
         /* A point on a side may have been rounded off it. */
-        const real slack =
-            OVERSHOOT / 8 *
-            (in->last_box[i] + 1 + (real)fabs(space->lower[i] * space->boxes_per_unit[i]));
+        const real slack = OVERSHOOT / 8 * real_of(space->span[i]);
         at->confined &= (local >= -slack) & (local <= in->last_box[i] + 1 + slack);
         at->box.at[i] = vreal_of(0);
         at->local.at[i] = local;
@@ -156,7 +160,7 @@ VW_INLINE vector position_of(const field *in, const lanes *own, const place *at)
     FOR_AXES (i) {
         const vreal shift =
             at->box.at[i] - own->origin.box.at[i] + (at->local.at[i] - own->origin.local.at[i]);
-        position.at[i] = own->start.at[i] + shift * (real)own->pass->space.box_size[i];
+        position.at[i] = own->start.at[i] + shift * real_of(own->pass->space.box_size[i]);
     }
     return position;
 }
@@ -166,7 +170,7 @@ VW_INLINE void from_lower_corner(const field *in, const lanes *own, const vector
 {
     (void)lane;
     FOR_AXES (i)
-        one[i] = LANE(position->at[i], lane) - (real)own->pass->space.lower[i];
+        one[i] = LANE(position->at[i], lane) - real_of(own->pass->space.lower[i]);
 }
 
 /* Makes the bound of the item's sums at least `size`. */

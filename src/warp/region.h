@@ -59,6 +59,11 @@ enum {
 #define NO_FACE ((real)1e15) /* the distance to a face that is not there */
 #define FARTHEST ((real)1e12)
 
+VW_INLINE real real_of(pass_real value)
+{
+    return FOR_PRECISION((real)value.narrow, (real)value.wide);
+}
+
 /* One item's. */
 typedef struct field {
     const real *table;
@@ -79,6 +84,8 @@ typedef struct place {
 
 typedef struct region {
     vint32 cell;
+    vreal cell_in_box;
+    vindex confined;
     vreal matrix[AXES][AXES + 1];
     /* On an axis along which the point is beyond the domain, it may be held at the side. */
     bool may_hold;
@@ -173,20 +180,27 @@ VW_INLINE vreal choose_cell_in_box(const place *at, region *of)
     return cell;
 }
 
+/* Near points share a few cells, so it goes by cells and not by lanes. */
 VW_INLINE void load_matrix(const field *in, region *of)
 {
     const int n = DIMENSION_OF(in);
     const int first = LANE(of->cell, 0);
-    const bool mixed = SIMD_LANES > 1 && any_lane(widened(of->cell - first) != 0);
     FOR_AXES (i) {
         UNROLL_IF_SMALL
-        for (int j = 0; j <= n; j++) {
-            const real *entry = in->table + i * (n + 1) + j;
-            vreal values = vreal_of(entry[first * n * (n + 1)]);
-            for (int lane = 1; mixed && lane < SIMD_LANES; lane++)
-                LANE(values, lane) = entry[LANE(of->cell, lane) * n * (n + 1)];
-            of->matrix[i][j] = values;
+        for (int j = 0; j <= n; j++)
+            of->matrix[i][j] = vreal_of(in->table[(first * n + i) * (n + 1) + j]);
+    }
+    vindex waiting = widened(of->cell - first) != 0;
+    while (SIMD_LANES > 1 && any_lane(waiting)) {
+        const int cell = LANE(of->cell, first_lane(waiting));
+        const vindex served = widened(of->cell - cell) == 0;
+        FOR_AXES (i) {
+            UNROLL_IF_SMALL
+            for (int j = 0; j <= n; j++)
+                of->matrix[i][j] = pick(served, vreal_of(in->table[(cell * n + i) * (n + 1) + j]),
+                                        of->matrix[i][j]);
         }
+        waiting &= served == 0;
     }
 }
 
@@ -227,7 +241,9 @@ VW_INLINE void find_cell(const field *in, const place *at, region *of)
         FOR_AXES (i)
             hold_axis(at, i, of);
     }
-    of->cell = truncated(box * (real)CELLS_PER_BOX + choose_cell_in_box(at, of));
+    of->confined = at->confined;
+    of->cell_in_box = choose_cell_in_box(at, of);
+    of->cell = truncated(box * (real)CELLS_PER_BOX + of->cell_in_box);
 }
 
 /* The cell's, with the axes on which a point is held folded into the offset. */

@@ -48,8 +48,8 @@ static vw_status span_lattice(vw_chain *chain, const image_view *output)
     double count = 1;
     for (int axis = 0; axis < chain->dimension; axis++) {
         const double extent = domain_options->upper[axis] - domain_options->lower[axis];
-        grid->lower[axis] = domain_options->lower[axis];
-        grid->spacing[axis] = extent / max_int(1, output->shape[axis] - 1);
+        grid->lower[axis].wide = domain_options->lower[axis];
+        grid->spacing[axis].wide = extent / max_int(1, output->shape[axis] - 1);
         count *= output->shape[axis];
         int at = axis;
         for (; at > 0 && output->strides[grid->order[at - 1]] > output->strides[axis]; at--)
@@ -76,7 +76,7 @@ static vw_status read_data(const vw_chain *chain, const vw_tensor *data, resampl
         if (image->data.shape[axis] == 0)
             return VW_FAIL(VW_ERROR_ARGUMENT, "data is %s, and has no samples",
                            vw_shape_of(data).text);
-        image->samples_per_unit[axis] =
+        image->samples_per_unit[axis].wide =
             (image->data.shape[axis] - 1) / (last->upper[axis] - last->lower[axis]);
     }
     return VW_OK;

@@ -16,7 +16,7 @@ VW_INLINE stencil stencil_at(const field *in, const resampling *image, const rea
 {
     stencil around;
     FOR_AXES (i) {
-        const real scale = (real)image->samples_per_unit[i];
+        const real scale = real_of(image->samples_per_unit[i]);
         const int last = image->data.shape[i] - 1;
         const real margin = image->zero_outside ? 1 : 0;
         const real at = position[i] * scale;
@@ -92,7 +92,7 @@ VW_INLINE void sample_nearest(const field *in, const resampling *image, int item
     int64_t from = item * image->data.item_stride;
     bool found = true;
     FOR_AXES (i) {
-        const real at = position[i] * (real)image->samples_per_unit[i] + (real)0.5;
+        const real at = position[i] * real_of(image->samples_per_unit[i]) + (real)0.5;
         const int count = image->data.shape[i];
         const bool within = at >= 0 && at < (real)count;
         found &= within || (!image->zero_outside && !isnan(at));

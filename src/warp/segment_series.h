@@ -3,25 +3,19 @@
 #ifndef VW_WARP_SEGMENT_SERIES_H
 #define VW_WARP_SEGMENT_SERIES_H
 
-#include "warp/region.h"
+#include "warp/faces.h"
 
 /* With the matrix's norm times the time at most this, the first term left out is below rounding. */
 #define LONGEST_STRIDE ((real)0.5)
 
 enum {
     TERMS = FOR_PRECISION(7, 14),
-    FACES = 2 * AXES + DIAGONALS,
     MAX_APPROACHES = 16, /* to a face, after which a segment simply ends */
 };
 
 #define FOR_TERMS(k)                                                                               \
     UNROLL_IF_SMALL                                                                                \
     for (int k = 0; k < TERMS; k++) /* NOLINT(*-parentheses) */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define FOR_FACES(f)                                                                               \
-    UNROLL_IF_SMALL                                                                                \
-    for (int f = 0; f < 2 * DIMENSION_OF(in) + DIAGONALS; f++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct segment {
     /* Over the share s of the stride, the point moves by the sum of terms[k] s^(k + 1). */
@@ -31,33 +25,18 @@ typedef struct segment {
     vector shift; /* by then */
 } segment;
 
-/* How deep a position is inside each face; or with `one` as 0, how fast a direction deepens it. */
-VW_INLINE void find_depths(const field *in, const region *of, vector x, real one, vreal *depths)
-{
-    vreal *diagonals = depths + 2 * DIMENSION_OF(in);
-    FOR_AXES (i) {
-        depths[2 * i] = one ? x.at[i] - of->low.at[i] : x.at[i];
-        depths[2 * i + 1] = one ? of->high.at[i] - x.at[i] : -x.at[i];
-        if (may_hold(of))
-            x.at[i] = pick(of->held[i], one * of->seen.at[i], x.at[i]);
-    }
-    find_diagonals(of, &x, one, diagonals);
-    VW_UNROLL
-    for (int i = 0; i != DIAGONALS; i++)
-        diagonals[i] *= of->sides[i];
-}
-
 /* The most that the path can bend towards each face, as a second derivative by the share. It is
  * zero for a path that slides along one. */
-VW_INLINE void bound_bends(const field *in, const region *of, const segment *path, vreal *bends)
+VW_INLINE void bound_bends(const field *in, const faces *around, bool is_simplex,
+                           const segment *path, vreal *bends)
 {
-    find_depths(in, of, path->terms[1], 0, bends);
+    find_depths(in, around, is_simplex, path->terms[1], 0, bends);
     FOR_FACES (f)
         bends[f] *= -2;
     UNROLL_IF_SMALL
     for (int k = 2; k < TERMS; k++) {
         vreal depths[FACES];
-        find_depths(in, of, path->terms[k], 0, depths);
+        find_depths(in, around, is_simplex, path->terms[k], 0, depths);
         FOR_FACES (f)
             bends[f] += (real)(k * (k + 1)) * magnitude(depths[f]);
     }
@@ -93,19 +72,21 @@ VW_INLINE vreal haste_towards(vreal depth, vreal slope, vreal bend)
 
 /* Lengthens the segment from nothing until it is just past a face. Each approach stops short of any
  * possible crossing, so none is missed, and near one they converge as Newton's method does. */
-VW_INLINE void approach_faces(const field *in, const region *of, const vector *local, vindex moving,
-                              segment *path)
+VW_INLINE void approach_faces(const field *in, const region *of, bool is_simplex,
+                              const vector *local, vindex moving, segment *path)
 {
+    const faces bounds = faces_of(in, of, is_simplex);
+    const faces *around = &bounds;
     const vreal overshoot = OVERSHOOT * reach_of(in, local);
     vreal bends[FACES];
-    bound_bends(in, of, path, bends);
+    bound_bends(in, around, is_simplex, path, bends);
     vector speed = path->terms[0];
     for (int approach = 0; approach < MAX_APPROACHES; approach++) {
         vreal depths[FACES], slopes[FACES];
         vector now;
         FOR_AXES (i)
             now.at[i] = local->at[i] + path->shift.at[i];
-        find_depths(in, of, now, 1, depths);
+        find_depths(in, around, is_simplex, now, 1, depths);
         vreal shallowest = vreal_of(1);
         FOR_FACES (f)
             shallowest = least(depths[f], shallowest);
@@ -113,7 +94,7 @@ VW_INLINE void approach_faces(const field *in, const region *of, const vector *l
         if (!any_lane(moving))
             return;
 
-        find_depths(in, of, speed, 0, slopes);
+        find_depths(in, around, is_simplex, speed, 0, slopes);
         vreal haste = vreal_of(0);
         FOR_FACES (f)
             haste = greatest(haste_towards(depths[f] + overshoot, slopes[f], bends[f]), haste);
@@ -147,10 +128,16 @@ VW_INLINE void find_segment(const field *in, const region *of, const vector *loc
             times_matrix(in, of, false, &path->terms[k - 1], stride * (real)(1.0 / (k + 1)));
 
     path->share = vreal_of(stop_at_faces ? 0 : 1);
-    if (stop_at_faces)
-        approach_faces(in, of, local, remaining > 0, path);
-    else
+    if (stop_at_faces) {
+        const vindex moving = remaining > 0;
+        const vindex in_simplex = CELLS_PER_BOX > 1 ? moving & of->confined : vindex_of(0);
+        if (CELLS_PER_BOX > 1)
+            approach_faces(in, of, true, local, in_simplex, path);
+        if (any_lane(moving ^ in_simplex))
+            approach_faces(in, of, false, local, moving ^ in_simplex, path);
+    } else {
         evaluate(in, path);
+    }
     path->duration = stride * path->share;
 }
 

@@ -125,9 +125,8 @@ COMPILED_ONCE void flush_entry(const field *in, collector *from, int entry)
 VW_INLINE void collect(const field *in, collector *into, vint32 cells, vindex wanted,
                        vreal terms[AXES][AXES + 1])
 {
-    for (int lane = 0; lane < SIMD_LANES && any_lane(wanted); lane++) {
-        if (!wanted[lane])
-            continue;
+    while (any_lane(wanted)) {
+        const int lane = first_lane(wanted);
         const int entry = (int)((unsigned)cells[lane] % COLLECTED_CELLS);
         const vindex joins = wanted & (widened(cells - cells[lane]) == 0);
         if (into->cells[entry] != cells[lane])
