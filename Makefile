@@ -10,7 +10,7 @@
 JOBS ?= $(shell nproc)
 BUILD = MAKEFLAGS=--no-print-directory cmake --build build --parallel $(JOBS)
 PACKAGES = gcc libc6-dev $(if $(shell command -v cmake),,cmake) libpng-dev libjpeg-dev \
-           libjansson-dev libcmocka-dev $(OPENGL)
+           libjansson-dev libzstd-dev libcmocka-dev $(OPENGL)
 # Opened at run time, by the viewer alone. Mesa draws where there is no graphics driver.
 OPENGL = libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglfw3
 VENV = build/venv
@@ -69,6 +69,7 @@ nvrtc:
 bench: tests-build
 	build/bench/bench_device
 	build/bench/bench_view
+	build/bench/bench_scale
 	@test -f build/room/depth.txt || build/voxweld simulate -o build/room
 	@build/peers/bin/python -c 'import open3d' 2>/dev/null || { \
 	    echo 'Fetching open3d-cpu into build/peers'; \

@@ -1,4 +1,4 @@
-foreach(name device fusion sparse view warp)
+foreach(name device fusion scale sparse view warp)
   add_executable(bench_${name} ${name}.c)
   voxweld_configure(bench_${name})
   target_link_libraries(bench_${name} PRIVATE voxweld_view)

@@ -1,4 +1,5 @@
-/* Times fusion on frames that are already in host memory: depth only, default settings.
+/* Times fusion on frames that are already in host memory: the plain tracker on depth alone, or
+ * the default settings with colour.
  * Prints `key value` lines, which bench/fusion.py puts beside the peer's. */
 #include <voxweld/voxweld.h>
 
@@ -8,6 +9,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     PASSES = 5, /* the median is reported */
@@ -17,13 +19,21 @@ enum {
 typedef struct workload {
     vw_fusion_options options;
     int count;
-    vw_tensor *frames; /* [count] */
+    vw_tensor *depths, *colors; /* [count]; a colour may have no data */
 } workload;
 
-static workload load(vw_context *context, const char *folder, int most_frames)
+static vw_tensor copy_of(vw_context *context, const vw_tensor *image, size_t bytes)
+{
+    vw_tensor copy = *image;
+    copy.data = malloc(bytes);
+    check(vw_tensor_read(context, image, copy.data, bytes));
+    return copy;
+}
+
+static workload load(vw_context *context, const char *folder, int most_frames, bool fast)
 {
     vw_source_options options = vw_source_defaults();
-    options.color = false;
+    options.color = !fast;
     options.stop = most_frames;
     vw_source *source;
     check(vw_source_open(folder, &options, &source));
@@ -32,15 +42,20 @@ static workload load(vw_context *context, const char *folder, int most_frames)
     printf("camera %d %d %.17g %.17g %.17g %.17g %.17g\n", camera->width, camera->height,
            camera->fx, camera->fy, camera->cx, camera->cy, info->depth_scale);
 
-    workload work = {vw_fusion_defaults(), 0, calloc(info->frames, sizeof *work.frames)};
+    workload work = {vw_fusion_defaults(), 0, calloc(info->frames, sizeof *work.depths),
+                     calloc(info->frames, sizeof *work.colors)};
     work.options.depth_camera = *camera;
+    work.options.color_camera = info->color_camera;
+    work.options.fast = fast;
     work.options.depth_scale = info->depth_scale;
-    const size_t bytes = sizeof(uint16_t) * camera->width * camera->height;
+    const size_t depth_bytes = sizeof(uint16_t) * camera->width * camera->height;
+    const size_t color_bytes =
+        sizeof(uint8_t[3]) * info->color_camera.width * info->color_camera.height;
     const vw_frame *frame;
     while (check(vw_source_next(source, &frame)), frame) {
-        vw_tensor *copy = &work.frames[work.count++];
-        *copy = vw_tensor_image(malloc(bytes), VW_UINT16, camera->width, camera->height, 1);
-        check(vw_tensor_read(context, frame->depth, copy->data, bytes));
+        if (frame->color)
+            work.colors[work.count] = copy_of(context, frame->color, color_bytes);
+        work.depths[work.count++] = copy_of(context, frame->depth, depth_bytes);
         printf("frame %s\n", frame->name);
     }
     vw_source_close(&source);
@@ -53,7 +68,9 @@ static double push_all(vw_fusion *fusion, const workload *work)
     check(vw_context_wait(fusion->context));
     const double start = vw_seconds();
     for (int i = 0; i < work->count; i++)
-        check(vw_fusion_push(fusion, &work->frames[i], NULL, NULL));
+        check(vw_fusion_push(fusion, &work->depths[i],
+                             work->colors[i].data ? &work->colors[i] : NULL, NULL));
+    check(vw_fusion_settle(fusion));
     check(vw_context_wait(fusion->context));
     return vw_seconds() - start;
 }
@@ -91,6 +108,7 @@ static void time_stages(vw_context *context, const workload *work)
         [VW_STAGE_UPLOAD] = "upload",       [VW_STAGE_MEASURE] = "measure",
         [VW_STAGE_TRACK] = "track",         [VW_STAGE_ALLOCATE] = "allocate",
         [VW_STAGE_INTEGRATE] = "integrate", [VW_STAGE_RAYCAST] = "raycast",
+        [VW_STAGE_KEYFRAMES] = "keyframes",
     };
     double seconds[VW_STAGE_COUNT] = {0};
     vw_fusion *fusion;
@@ -106,8 +124,8 @@ static void time_stages(vw_context *context, const workload *work)
 
 int main(int argc, char **argv)
 {
-    if (argc != 5) {
-        fprintf(stderr, "usage: %s RECORDING FRAMES DEVICE THREADS\n", argv[0]);
+    if (argc != 6) {
+        fprintf(stderr, "usage: %s RECORDING FRAMES DEVICE THREADS fast|full\n", argv[0]);
         return 2;
     }
     vw_context_options options = vw_context_defaults();
@@ -117,11 +135,15 @@ int main(int argc, char **argv)
     check(vw_context_open(&options, &context));
     printf("device %s (%s)\n", vw_context_name(context), vw_context_description(context));
 
-    const workload work = load(context, argv[1], (int)strtol(argv[2], NULL, 10));
+    const workload work =
+        load(context, argv[1], (int)strtol(argv[2], NULL, 10), strcmp(argv[5], "fast") == 0);
     time_stages(context, &work); /* also the warm-up */
     time_whole(context, &work);
-    for (int i = 0; i < work.count; i++)
-        free(work.frames[i].data);
-    free(work.frames);
+    for (int i = 0; i < work.count; i++) {
+        free(work.depths[i].data);
+        free(work.colors[i].data);
+    }
+    free(work.depths);
+    free(work.colors);
     vw_context_close(&context);
 }

@@ -15,9 +15,10 @@ MAX_DEPTH = 3.0
 Report = dict[str, list[str]]
 
 
-def run_voxweld(program: Path, recording: Path, frames: int, device: str, threads: int) -> Report:
+def run_voxweld(arguments: argparse.Namespace, recording: Path, device: str, mode: str) -> Report:
     """Returns the lines of bench/fusion.c by their first word, or none if it could not run."""
-    command = [str(program), str(recording), str(frames), device, str(threads)]
+    words = (arguments.program, recording, arguments.frames, device, arguments.threads, mode)
+    command = [str(word) for word in words]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     report: Report = defaultdict(list)
     if result.returncode != 0:
@@ -65,27 +66,27 @@ def run_open3d(ours: Report) -> tuple[str, float, list[str]]:
 
 
 def print_row(name: str, rate: float, milliseconds: list[str]) -> None:
-    print(f"  {name:<36}{rate:8.1f} frames/s   ms: {', '.join(milliseconds)}", flush=True)
+    print(f"  {name:<44}{rate:8.1f} frames/s   ms: {', '.join(milliseconds)}", flush=True)
 
 
 def compare(arguments: argparse.Namespace, recording: Path) -> bool:
     print(recording.name, flush=True)
     reports = {}
     for device in arguments.devices:
-        report = run_voxweld(
-            arguments.program, recording, arguments.frames, device, arguments.threads
-        )
-        if report:
-            reports[device] = report
-            name = f"{report['device'][0]}, {report['frames_lost'][0]} lost"
+        for mode in ("full", "fast"):
+            report = run_voxweld(arguments, recording, device, mode)
+            if not report:
+                break
+            reports[device] = report  # the fast one stays, as Open3D too tracks depth alone
+            name = f"{report['device'][0]}, {mode}, {report['frames_lost'][0]} lost"
             print_row(name, float(report["frames_per_second"][0]), report["stage"])
-            print(f"  {'':<36}outside the loop, ms: {', '.join(report['extra'])}")
+            print(f"  {'':<44}outside the loop, ms: {', '.join(report['extra'])}")
 
     if "cpu" in reports and arguments.threads == 0 and importlib.util.find_spec("open3d"):
         name, rate, stages = run_open3d(reports["cpu"])
         print_row(name, rate, stages)
         ratio = float(reports["cpu"]["frames_per_second"][0]) / rate
-        print(f"  on the same cores, Voxweld is {ratio:.1f} times as fast")
+        print(f"  on the same cores, Voxweld's plain tracker is {ratio:.1f} times as fast")
     return bool(reports)
 
 

@@ -12,6 +12,8 @@ int cli_align(int argc, char **argv);
 int cli_devices(int argc, char **argv);
 int cli_doctor(int argc, char **argv);
 int cli_fuse(int argc, char **argv);
+int cli_info(int argc, char **argv);
+int cli_mesh(int argc, char **argv);
 int cli_precompile(int argc, char **argv);
 int cli_register(int argc, char **argv);
 int cli_simulate(int argc, char **argv);

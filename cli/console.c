@@ -120,11 +120,17 @@ static int terminal_columns(void)
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-static void draw_bar(const cli_progress *progress, int64_t done, int64_t total)
+static void describe(const cli_progress *progress, int64_t done, int64_t total, char *line,
+                     size_t size)
 {
     static const char FULL[] = "========================";
     const int width = (int)sizeof FULL - 1;
-    const double rate = (double)done / (progress->drawn - progress->started);
+    const double rate = (double)(done - progress->before) / (progress->drawn - progress->started);
+    if (total == 0) {
+        snprintf(line, size, "%s %lld  %.1f %s/s", progress->label, (long long)done, rate,
+                 progress->unit);
+        return;
+    }
     const long left = (long)((double)(total - done) / rate + 0.5);
     char amount[80];
     if (progress->unit)
@@ -132,10 +138,14 @@ static void draw_bar(const cli_progress *progress, int64_t done, int64_t total)
                  rate, progress->unit);
     else
         snprintf(amount, sizeof amount, "%d%%", (int)(100 * done / total));
-    char line[192];
-    snprintf(line, sizeof line, "%s [%-*.*s] %s  %ld:%02ld left", progress->label, width,
+    snprintf(line, size, "%s [%-*.*s] %s  %ld:%02ld left", progress->label, width,
              (int)(width * done / total), FULL, amount, left / 60, left % 60);
+}
 
+static void draw_bar(const cli_progress *progress, int64_t done, int64_t total)
+{
+    char line[192];
+    describe(progress, done, total, line, sizeof line);
     /* Padded to cover the previous bar, and cut so that it never wraps. */
     flockfile(stderr);
     bar_columns = fprintf(stderr, "\r%-*.*s", bar_columns, terminal_columns() - 1, line) - 1;
@@ -146,7 +156,8 @@ bool cli_progress_update(void *progress, int64_t done, int64_t total)
 {
     cli_progress *self = progress;
     const double now = cli_seconds();
-    if (done < 1 || done > total || (done < total && now - self->drawn < REDRAW_SECONDS))
+    if (done <= self->before || (total > 0 && done > total) ||
+        (done != total && now - self->drawn < REDRAW_SECONDS))
         return true;
     self->drawn = now;
     if (verbosity != CLI_QUIET && isatty(STDERR_FILENO))

@@ -43,11 +43,13 @@ typedef struct cli_progress {
     const char *label;
     const char *unit;      /* "frames"; null shows a percentage */
     double started, drawn; /* cli_seconds() */
+    int64_t before;        /* of the work, what an earlier run did */
 } cli_progress;
 
 cli_progress cli_progress_start(const char *label, const char *unit);
 
-/* A vw_progress_fn, whose `progress` is a cli_progress. It never cancels. */
+/* A vw_progress_fn, whose `progress` is a cli_progress. It never cancels. A total of zero is
+ * one that is not known. */
 bool cli_progress_update(void *progress, int64_t done, int64_t total);
 
 /* Takes the bar off the screen, as any message also does. */

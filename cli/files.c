@@ -1,14 +1,54 @@
 #include "files.h"
 
+#include "console.h"
+
+#include <voxweld/io.h>
+
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 cli_path cli_path_in(const char *folder, const char *name, const char *suffix)
 {
     cli_path path;
     snprintf(path.text, sizeof path.text, "%s/%s%s", folder, name, suffix);
     return path;
+}
+
+bool cli_is_folder(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+bool cli_exists(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0;
+}
+
+bool cli_is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return a && b &&
+           (strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+}
+
+bool cli_prepare_file(const char *path)
+{
+    if (!path)
+        return true;
+    if (cli_is_folder(path) || cli_has_suffix(path, "/")) {
+        cli_error("cannot write %s: it is a folder; name a file", path);
+        return false;
+    }
+    cli_path copy;
+    snprintf(copy.text, sizeof copy.text, "%s", path);
+    return cli_check(vw_folder_prepare(dirname(copy.text)));
 }
 
 bool cli_has_suffix(const char *path, const char *suffix)

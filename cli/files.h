@@ -13,6 +13,17 @@ typedef struct cli_path {
 /* folder/name followed by `suffix`. */
 cli_path cli_path_in(const char *folder, const char *name, const char *suffix);
 
+/* Makes the folder of a file that is to be written, and checks that it can be. Takes null. Prints
+ * any error. */
+bool cli_prepare_file(const char *path);
+
+bool cli_is_folder(const char *path);
+
+bool cli_exists(const char *path);
+
+/* By name, or because both exist and are one. Takes null. */
+bool cli_is_same_file(const char *a, const char *b);
+
 /* In either case. */
 bool cli_has_suffix(const char *path, const char *suffix);
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_FLAGS = 64,
@@ -45,6 +46,12 @@ bool cli_split_numbers(const char *text, double *numbers, int count)
             text++;
     }
     return *text == '\0';
+}
+
+bool cli_means_file(const char *text)
+{
+    const bool numeric = strchr(text, ',') || !text[strspn(text, "0123456789+-. ")];
+    return !numeric || access(text, F_OK) == 0;
 }
 
 bool cli_set_true(const cli_flag *flag, const char *text)
@@ -148,8 +155,8 @@ static bool parse_device(const cli_flag *flag, const char *text)
 static void add_flags(flag_table *table, const cli_flag *rows, size_t count)
 {
     assert(table->count + count <= MAX_FLAGS);
-    memcpy(&table->rows[table->count], rows, count * sizeof *rows);
-    table->count += count;
+    for (size_t i = 0; i < count; i++)
+        table->rows[table->count++] = rows[i];
 }
 
 static void add_context_flags(flag_table *table, vw_context_options *context)
@@ -275,8 +282,13 @@ bool cli_parse(const cli_syntax *syntax, int argc, char **argv, int *exit_status
         CLI_FLAG("--help", NULL, "print this text", cli_set_true, &help, .alias = "-h"),
     };
     flag_table table = {0};
-    if (syntax->flags)
-        add_flags(&table, syntax->flags, syntax->flag_count);
+    size_t leading = 0;
+    while (leading < syntax->flag_count && syntax->flags[leading].name)
+        leading++;
+    add_flags(&table, syntax->flags, leading);
+    add_flags(&table, syntax->shared_flags, syntax->shared_count);
+    if (leading < syntax->flag_count)
+        add_flags(&table, syntax->flags + leading, syntax->flag_count - leading);
     add_flags(&table, &heading, 1);
     if (syntax->context)
         add_context_flags(&table, syntax->context);

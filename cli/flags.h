@@ -64,6 +64,9 @@ typedef struct cli_syntax {
     const char *examples; /* and after them */
     const cli_flag *flags;
     size_t flag_count;
+    const cli_flag
+        *shared_flags; /* that another command has too; listed before the first heading */
+    size_t shared_count;
     cli_operand operands[CLI_MAX_OPERANDS];
     vw_context_options *context; /* if not null, adds --device and --threads */
 } cli_syntax;
@@ -77,5 +80,9 @@ CLI_PRINTF(3) bool cli_refuse(const cli_flag *flag, const char *text, const char
 
 /* Whether `text` is exactly `count` finite numbers, with commas or blanks between them. */
 bool cli_split_numbers(const char *text, double *numbers, int count);
+
+/* For a value that may be numbers or a file. Numbers that are mistyped are wrong usage, where a
+ * file that is missing is a failure. */
+bool cli_means_file(const char *text);
 
 #endif

@@ -1,37 +1,54 @@
-/* `voxweld fuse`: a depth recording in; a camera path, a mesh, a picture and a report out. */
+/* `voxweld fuse`: depth frames in; a camera path, a mesh, a picture and a report out. */
 #include "fuse.h"
 
 #include "commands.h"
 #include "console.h"
 #include "context.h"
 #include "files.h"
-#include "view.h"
+#include "signals.h"
 
-enum {
-    PREVIEW_WIDTH = 1280,
-    PREVIEW_HEIGHT = 960,
-};
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-static vw_status open_files(fuse_run *run)
+static int open_source(fuse_run *run)
 {
     const fuse_settings *settings = run->settings;
-    vw_status status = vw_source_open(settings->input, &settings->source, &run->source);
-    if (status == VW_OK && settings->poses && !settings->poses_given)
-        status = vw_trajectory_read(settings->poses, &run->known_poses);
-    return status == VW_OK ? vw_folder_prepare(settings->output) : status;
+    if (!settings->is_stream)
+        return cli_exit_status(vw_source_open(settings->input, &settings->source, &run->source));
+    if (isatty(STDIN_FILENO)) {
+        cli_error("INPUT is -, but standard input is a terminal; pipe raw frames into it");
+        return CLI_WRONG_USAGE;
+    }
+    return cli_exit_status(vw_source_open_pipe(STDIN_FILENO, &settings->source, &run->source));
 }
 
-static vw_status start_fusion(fuse_run *run)
+/* A trajectory.txt with a report beside it is an earlier output, and may be replaced. */
+static bool spares_the_users_files(const fuse_run *run)
 {
-    const vw_source_info *info = vw_source_get_info(run->source);
-    vw_fusion_options options = run->settings->fusion;
-    options.depth_camera = info->depth_camera;
-    options.color_camera = info->color_camera;
-    options.depth_scale = info->depth_scale;
-    vw_status status = vw_fusion_create(run->context, &options, &run->fusion);
-    if (status == VW_OK)
-        status = vw_trajectory_create(&run->path);
-    return status == VW_OK ? vw_trajectory_create(&run->reference) : status;
+    const fuse_settings *settings = run->settings;
+    const cli_path path = cli_path_in(settings->output, "trajectory.txt", "");
+    const bool is_input = cli_is_same_file(settings->input, settings->output) ||
+                          cli_is_same_file(vw_source_get_info(run->source)->poses_file, path.text);
+    if (is_input && cli_exists(path.text) &&
+        !cli_exists(cli_path_in(settings->output, "report.json", "").text)) {
+        cli_error("%s belongs to the recording, and would be replaced; give another -o", path.text);
+        return false;
+    }
+    if (cli_is_same_file(settings->save, settings->checkpoint)) {
+        cli_error("--save would replace the --checkpoint; give each a file of its own");
+        return false;
+    }
+    if (settings->checkpoint && !settings->resumed && cli_exists(settings->checkpoint))
+        cli_warn("starting anew, and replacing %s; to go on from it, add --resume",
+                 settings->checkpoint);
+    return true;
+}
+
+static bool prepare_outputs(const fuse_settings *settings)
+{
+    return cli_check(vw_folder_prepare(settings->output)) && cli_prepare_file(settings->save) &&
+           cli_prepare_file(settings->checkpoint);
 }
 
 /* With a window, "auto" is the GPU that drives it. Fusion has a context of its own on that device,
@@ -61,28 +78,34 @@ static int open_devices(fuse_run *run)
  * an exit status. */
 static int open_run(fuse_run *run)
 {
-    int exit_status = cli_exit_status(open_files(run));
-    if (exit_status == CLI_DONE)
-        exit_status = open_devices(run);
-    return exit_status == CLI_DONE ? cli_exit_status(start_fusion(run)) : exit_status;
+    int exit_status = open_source(run);
+    if (exit_status != CLI_DONE)
+        return exit_status;
+    if (!spares_the_users_files(run))
+        return CLI_WRONG_USAGE;
+    if (!prepare_outputs(run->settings))
+        return CLI_FAILED;
+    if (run->settings->source.require_poses)
+        vw_source_check_poses(run->source);
+    exit_status = open_devices(run);
+    return exit_status == CLI_DONE ? cli_fuse_start(run) : exit_status;
 }
 
 static void forget_frames(fuse_run *run)
 {
     vw_mesh_destroy(&run->mesh);
-    vw_trajectory_destroy(&run->reference);
     vw_trajectory_destroy(&run->path);
     vw_fusion_destroy(&run->fusion);
-    run->frames = run->frames_without_pose = 0;
-    run->compute_seconds = 0;
-    run->stopped_early = false;
+    run->frames = run->frames_without_pose = run->frames_dropped = 0;
+    run->compute_seconds = run->second_pass_seconds = 0;
     run->order = VW_WATCH_GO_ON;
 }
 
 static void close_run(fuse_run *run)
 {
+    cli_release_signals();
     forget_frames(run);
-    vw_trajectory_destroy(&run->known_poses);
+    free(run->log);
     vw_context_close(&run->context);
     vw_viewer_close(&run->viewer);
     vw_source_close(&run->source);
@@ -91,57 +114,37 @@ static void close_run(fuse_run *run)
 static void announce(const fuse_run *run)
 {
     const vw_source_info *info = vw_source_get_info(run->source);
-    cli_say("input   %s layout, %lld frames of %dx%d %s colour, %g depth units per metre",
-            info->layout, (long long)info->frames, info->depth_camera.width,
-            info->depth_camera.height, info->color_camera.width ? "with" : "without",
-            info->depth_scale);
+    const vw_camera *camera = &info->depth_camera;
+    const char *with = info->color_camera.width ? "with" : "without";
+    if (run->settings->is_stream)
+        cli_say("input   raw frames of %dx%d %s colour, %g depth units per metre", camera->width,
+                camera->height, with, info->depth_scale);
+    else
+        cli_say("input   %s layout, %lld frames of %dx%d %s colour, %g depth units per metre",
+                info->layout, (long long)info->frames, camera->width, camera->height, with,
+                info->depth_scale);
+    if (run->settings->resumed)
+        cli_say("resume  after the %lld frames in %s", (long long)run->frames,
+                run->settings->resumed);
 }
 
-static cli_path output_path(const fuse_run *run, const char *name)
-{
-    return cli_path_in(run->settings->output, name, "");
-}
-
-/* The path must have been written already. */
-static vw_status write_preview(fuse_run *run)
-{
-    if (vw_source_get_info(run->source)->depth_camera.fy < 0)
-        cli_roll_cameras(run->path);
-    return vw_preview_write(output_path(run, "preview.png").text, run->mesh, run->path,
-                            PREVIEW_WIDTH, PREVIEW_HEIGHT);
-}
-
-static bool make_mesh(fuse_run *run)
-{
-    const double before = cli_seconds();
-    const vw_status status =
-        vw_volume_mesh(vw_fusion_volume(run->fusion), run->settings->min_weight, &run->mesh);
-    run->mesh_seconds = cli_seconds() - before;
-    return cli_check(status);
-}
-
-/* An empty result replaces no earlier one. If meshing fails, the path is still worth having. */
-static bool write_results(fuse_run *run)
-{
-    if (run->stopped_early && run->path->count == 0)
-        return false;
-    const bool meshed = make_mesh(run);
-    if (meshed && run->mesh->triangle_count == 0) {
-        cli_fuse_explain_failure(run);
-        return false;
-    }
-    cli_fuse_warn(run);
-    return cli_check(vw_trajectory_write(output_path(run, "trajectory.txt").text, run->path)) &&
-           meshed && cli_check(vw_mesh_write_ply(output_path(run, "mesh.ply").text, run->mesh)) &&
-           cli_check(write_preview(run)) &&
-           cli_fuse_report(run, output_path(run, "report.json").text);
-}
-
+/* The checkpoint comes before the last corrections, which an unbroken run would not have made. */
 static void conclude(fuse_run *run)
 {
-    if (run->order == VW_WATCH_STOP && !fuse_is_complete(run))
-        cli_say("the window was closed after %lld frames", (long long)run->frames);
-    run->exit_status = write_results(run) && !run->stopped_early ? CLI_DONE : CLI_FAILED;
+    const bool is_saved = run->frames == 0 || cli_fuse_checkpoint(run);
+    const bool is_written = cli_fuse_write_results(run);
+    const bool is_cut_short = run->ending == FUSE_FAILED ||
+                              (run->ending == FUSE_INTERRUPTED && !run->settings->is_stream);
+    if (is_cut_short && is_saved && run->frames > 0 && run->settings->checkpoint)
+        cli_say("to go on, add --resume %s", run->settings->checkpoint);
+    run->exit_status = is_saved && is_written && !is_cut_short ? CLI_DONE : CLI_FAILED;
+}
+
+static bool start_again(fuse_run *run)
+{
+    forget_frames(run);
+    return (run->settings->is_stream || cli_check(vw_source_seek(run->source, 0))) &&
+           cli_fuse_start(run) == CLI_DONE;
 }
 
 /* The results are written as soon as the frames end. Those of a whole pass are not replaced by
@@ -152,17 +155,20 @@ static void scan_watched(void *user, vw_watch *watch)
     bool has_whole_results = false;
     run->watch = watch;
     for (;;) {
+        cli_catch_signals(run->source);
         cli_fuse_frames(run);
         if (run->order != VW_WATCH_RESET && !has_whole_results) {
             conclude(run);
-            has_whole_results = fuse_is_complete(run) && run->exit_status == CLI_DONE;
+            has_whole_results = run->ending == FUSE_INPUT_ENDED && run->exit_status == CLI_DONE;
         }
+        if (cli_was_interrupted())
+            return;
+        cli_release_signals();
         if (run->order == VW_WATCH_GO_ON && !run->settings->record)
             run->order = vw_watch_linger(watch, run->fusion);
         if (run->order != VW_WATCH_RESET)
             return;
-        forget_frames(run);
-        if (!cli_check(vw_source_rewind(run->source)) || !cli_check(start_fusion(run))) {
+        if (!start_again(run)) {
             run->exit_status = CLI_FAILED;
             return;
         }
@@ -172,6 +178,7 @@ static void scan_watched(void *user, vw_watch *watch)
 static void fuse_all(fuse_run *run)
 {
     if (!run->viewer) {
+        cli_catch_signals(run->source);
         cli_fuse_frames(run);
         conclude(run);
         return;
@@ -191,6 +198,7 @@ int cli_fuse(int argc, char **argv)
     int exit_status;
     if (!cli_fuse_parse(argc, argv, &settings, &exit_status))
         return exit_status;
+    signal(SIGPIPE, SIG_IGN); /* a reader that goes away must not cost the results */
 
     fuse_run run = {.settings = &settings, .started = cli_seconds()};
     exit_status = open_run(&run);

@@ -3,29 +3,68 @@
 #include "fuse.h"
 
 #include <math.h>
+#include <string.h>
 
-void cli_fuse_count_depths(fuse_run *run, const vw_tensor *depth)
+/* A reading's bin is its float without the sign and the last bits: 0.4% wide. */
+enum {
+    DROPPED_BITS = 15
+};
+
+static float reading_in(uint32_t bin)
 {
-    const int64_t stride = 13; /* a prime, so that the samples do not line up in columns */
-    const uint16_t *readings = depth->data;
-    const int64_t count = depth->shape[0] * depth->shape[1];
-    for (int64_t i = run->frames % stride; i < count; i += stride)
-        run->depth_counts[readings[i]]++;
+    const uint32_t bits = bin << DROPPED_BITS;
+    float reading;
+    memcpy(&reading, &bits, sizeof reading);
+    return reading;
 }
 
-/* Metres, or NaN if there was no reading. 0 and 65535 mean none. */
-static double median_depth(const fuse_run *run)
+uint32_t cli_fuse_count_depths(fuse_run *run, const vw_tensor *depth)
+{
+    const int64_t stride = 29; /* a prime, so that the samples do not line up in columns */
+    const int64_t count = depth->shape[0] * depth->shape[1];
+    uint32_t hash = 0;
+    for (int64_t i = 0; i < count; i += stride) {
+        const float reading = depth->dtype == VW_FLOAT32
+                                  ? ((const float *)depth->data)[i]
+                                  : (float)((const uint16_t *)depth->data)[i];
+        uint32_t bits;
+        memcpy(&bits, &reading, sizeof bits);
+        if (reading > 0 && isfinite(reading) && reading != UINT16_MAX)
+            run->depth_counts[bits >> DROPPED_BITS]++;
+        hash = (hash << 5 | hash >> 27) + bits;
+    }
+    return hash;
+}
+
+/* Metres, or NaN if there was no reading. */
+static double depth_quantile(const fuse_run *run, double share)
 {
     uint64_t total = 0;
-    for (int reading = 1; reading < UINT16_MAX; reading++)
-        total += run->depth_counts[reading];
+    for (int bin = 0; bin <= UINT16_MAX; bin++)
+        total += run->depth_counts[bin];
     uint64_t below = 0;
-    for (int reading = 1; reading < UINT16_MAX; reading++) {
-        below += run->depth_counts[reading];
-        if (2 * below > total)
-            return reading / vw_source_get_info(run->source)->depth_scale;
+    for (int bin = 0; bin <= UINT16_MAX; bin++) {
+        below += run->depth_counts[bin];
+        if ((double)below > share * (double)total)
+            return reading_in(bin) / vw_source_get_info(run->source)->depth_scale;
     }
     return NAN;
+}
+
+static double median_depth(const fuse_run *run)
+{
+    return depth_quantile(run, 0.5);
+}
+
+/* A stream cannot be read again, so whatever it gave is kept. A resumed run has seen only a part.
+ */
+bool cli_fuse_is_implausible(const fuse_run *run)
+{
+    const fuse_settings *settings = run->settings;
+    const double least_share = 0.1;
+    return settings->assumes_range && !settings->is_stream && !settings->resumed &&
+           (depth_quantile(run, least_share) > settings->fusion.max_depth ||
+            depth_quantile(run, 1 - least_share) < settings->fusion.min_depth);
 }
 
 static bool is_in_range(const fuse_run *run, double depth)
@@ -57,11 +96,20 @@ static const char *likeliest_remedy(const fuse_run *run, double median)
 void cli_fuse_explain_failure(const fuse_run *run)
 {
     const fuse_settings *settings = run->settings;
-    const char *outcome = run->path->count ? "the mesh is empty" : "no frame could be fused";
+    const char *outcome = run->path->count == 0          ? "no frame could be fused"
+                          : cli_fuse_is_implausible(run) ? "hardly any depth is in range"
+                                                         : "the mesh is empty";
     const double median = median_depth(run);
-    if (run->frames_without_pose == run->frames)
-        cli_error("%s: %s has no usable pose at the time of any frame", outcome,
-                  run->known_poses ? settings->poses : settings->input);
+    if (run->frames == 0)
+        cli_error("%s: %s", outcome,
+                  settings->is_stream ? "none came on standard input" : "none was read");
+    else if (run->frames_without_pose == run->frames)
+        cli_error("%s: %s has no usable pose for any frame", outcome,
+                  vw_source_get_info(run->source)->poses_file);
+    else if (run->path->count == 0 && settings->continued && is_in_range(run, median))
+        cli_error(
+            "%s: none shows a place in %s; start where that was scanned, looking the same way",
+            outcome, settings->continued);
     else if (isnan(median))
         cli_error("%s: the depth images in %s hold no readings, only 0 or 65535, so no "
                   "--depth-scale or --max-depth can help",
@@ -87,7 +135,11 @@ static const char *tracking_handicap(const fuse_run *run)
 void cli_fuse_warn(const fuse_run *run)
 {
     const double median = median_depth(run);
-    if (!is_in_range(run, median))
+    const double nearest_usual = 0.35; /* metres, for the depth cameras in common use */
+    if (run->settings->assumes_range && median < nearest_usual && is_in_range(run, median))
+        cli_warn("the median depth is only %.3g m at %g units per metre; check --depth-scale",
+                 median, vw_source_get_info(run->source)->depth_scale);
+    if (!is_in_range(run, median) && !isnan(median))
         cli_warn("most readings were left out: the median depth is %.3g m, and %g to %g m is used; "
                  "check --depth-scale and --max-depth",
                  median, run->settings->fusion.min_depth, run->settings->fusion.max_depth);

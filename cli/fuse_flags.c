@@ -1,17 +1,18 @@
 /* The command line of `voxweld fuse`. */
 #include "commands.h"
-#include "flags.h"
+#include "files.h"
 #include "fuse.h"
+#include "source_flags.h"
 
-#include <stdlib.h>
+#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char ABOUT[] =
     "Tracks the camera through a depth recording and fuses its frames into a mesh.\n"
-    "INPUT is a folder in the TUM or the 7-Scenes layout. DIR receives mesh.ply,\n"
-    "trajectory.txt, preview.png and report.json. Lengths are metres, and defaults\n"
-    "are in brackets. A POSE is tx,ty,tz,qx,qy,qz,qw, or a file with a 4x4 matrix.";
+    "INPUT is a recording's folder, which `voxweld info` explains, or - for raw frames\n"
+    "on standard input. DIR receives mesh.ply, trajectory.txt, preview.png and\n"
+    "report.json, also after Ctrl-C. Lengths are metres, and defaults are in brackets.\n"
+    "A POSE is tx,ty,tz,qx,qy,qz,qw, or a file with a 4x4 matrix.";
 
 static const char EXAMPLES[] =
     "  voxweld fuse rgbd_dataset_freiburg1_xyz -o desk\n"
@@ -23,36 +24,24 @@ static const char EXAMPLES[] =
     "  A finer mesh from every other frame, with the recording's own poses:\n"
     "    voxweld fuse redkitchen -o kitchen --poses given --frames ::2 --voxel 0.005\n"
     "\n"
+    "  Live, from any program that writes raw frames:\n"
+    "    grabber | voxweld fuse - -o out --depth-size 640x480 \\\n"
+    "        --intrinsics 615,615,320,240 --drop-frames\n"
+    "\n"
+    "  Adding a second recording to the first:\n"
+    "    voxweld fuse monday -o out --save room.vwvol\n"
+    "    voxweld fuse tuesday -o out --continue room.vwvol --save room.vwvol\n"
+    "\n"
     "  The classic 2 m cube of 256^3 voxels, in front of the first frame:\n"
     "    voxweld fuse scan -o cube --voxel 0.0078125 --truncation 0.2 \\\n"
     "        --bounds -1,-1,0.5,1,1,2.5";
 
 /* Values that need more than one flag's text: they may name a file, or change their unit. */
 typedef struct deferred {
-    const char *depth_intrinsics, *color_intrinsics, *depth_to_color, *first_pose;
-    int max_memory;
+    const char *depth_to_color, *first_pose;
+    int max_memory, keyframe_memory;
+    double max_depth; /* zero unless it is given */
 } deferred;
-
-static bool parse_frames(const cli_flag *flag, const char *text)
-{
-    int64_t parts[3] = {0, INT64_MAX, 1};
-    const char *at = text;
-    int count = 0;
-    do {
-        char *end;
-        const int64_t number = strtoll(at + (count > 0), &end, 10);
-        if (end > at + (count > 0))
-            parts[count] = number;
-        at = end;
-    } while (++count < 3 && *at == ':');
-    if (*at || count < 2 || parts[2] < 1)
-        return cli_refuse(flag, text, "START:STOP[:STEP] with a positive STEP, as in 0:100 or ::2");
-    vw_source_options *source = flag->target;
-    source->start = parts[0];
-    source->stop = parts[1];
-    source->step = parts[2];
-    return true;
-}
 
 static bool parse_bounds(const cli_flag *flag, const char *text)
 {
@@ -71,38 +60,31 @@ static bool parse_table(int argc, char **argv, fuse_settings *settings, deferred
                         int *exit_status)
 {
     vw_fusion_options *fusion = &settings->fusion;
+    vw_source_options *source = &settings->source;
+    cli_flag source_flags[CLI_SOURCE_FLAGS];
+    cli_source_flags(source, source_flags);
     const cli_flag flags[] = {
         CLI_FLAG("--output", "DIR", "where to write; made if need be", cli_text, &settings->output,
                  .alias = "-o", .required = true),
 
-        CLI_HEADING("Recording"),
-        CLI_FLAG("--frames", "START:STOP[:STEP]", "which to use, as a Python slice (all)",
-                 parse_frames, &settings->source),
-        CLI_FLAG("--intrinsics", "fx,fy,cx,cy|FILE",
-                 "of the depth camera, in pixels (the recording's)", cli_text,
-                 &later->depth_intrinsics),
-        CLI_FLAG("--depth-scale", "UNITS_PER_M", "(5000 for TUM, 1000 for 7-Scenes)", cli_number,
-                 &settings->source.depth_scale, .min = 1e-3, .max = 1e6),
+        CLI_HEADING("Tracking"),
         CLI_FLAG("--min-depth", "M", "ignore nearer readings (0.1)", cli_number, &fusion->min_depth,
                  .max = 1000),
-        CLI_FLAG("--max-depth", "M", "ignore further readings (3)", cli_number, &fusion->max_depth,
+        CLI_FLAG("--max-depth", "M", "ignore further readings (3)", cli_number, &later->max_depth,
                  .min = 1e-3, .max = 1000),
-        CLI_FLAG("--no-color", NULL, "read and fuse depth only", cli_set_false,
-                 &settings->source.color),
-        CLI_FLAG("--color-intrinsics", "fx,fy,cx,cy|FILE",
-                 "of the colour camera (depth's field of view)", cli_text,
-                 &later->color_intrinsics),
         CLI_FLAG("--depth-to-color", "POSE", "takes depth-camera points to colour's (identity)",
                  cli_text, &later->depth_to_color),
-
-        CLI_HEADING("Poses, camera-to-world"),
-        CLI_FLAG("--poses", "given|FILE", "do not track: use the recording's, or a TUM file's",
-                 cli_text, &settings->poses),
         CLI_FLAG("--first-pose", "POSE|given", "where tracking starts (identity)", cli_text,
                  &later->first_pose),
+        CLI_FLAG("--fast", NULL, "track depth alone, with no relocalisation and no loops",
+                 cli_set_true, &fusion->fast),
+        CLI_FLAG("--no-loops", NULL, "relocalise, but never correct the path", cli_set_false,
+                 &fusion->close_loops),
+        CLI_FLAG("--keyframe-memory", "MB", "beyond which keyframes are thinned out (256)",
+                 cli_integer, &later->keyframe_memory, .min = 1, .max = 1e7),
 
         CLI_HEADING("Volume and mesh"),
-        CLI_FLAG("--voxel", "M", "side of a voxel (0.01)", cli_number, &fusion->voxel_size,
+        CLI_FLAG("--voxel", "M", "side of a voxel (0.01)", cli_number, &settings->voxel,
                  .min = 1e-4, .max = 10),
         CLI_FLAG("--truncation", "M",
                  "reach of the field either side of a surface,\n"
@@ -117,8 +99,38 @@ static bool parse_table(int argc, char **argv, fuse_settings *settings, deferred
         CLI_FLAG("--min-weight", "N",
                  "mesh only voxels seen in this many frames\n(3; fewer for under 6 frames)",
                  cli_integer, &settings->min_weight, .min = 1, .max = UINT16_MAX),
+        CLI_FLAG("--min-piece", "TRIANGLES", "leave out loose pieces with fewer (keep all)",
+                 cli_integer, &settings->min_piece, .max = INT32_MAX),
+
+        CLI_HEADING("Saving and going on"),
+        CLI_FLAG("--save", "FILE", "the final volume, for `voxweld mesh` and --continue", cli_text,
+                 &settings->save),
+        CLI_FLAG("--continue", "FILE", "add INPUT to a saved volume, by relocalising in it",
+                 cli_text, &settings->continued),
+        CLI_FLAG("--checkpoint", "FILE", "save all state now and then, and when the frames stop",
+                 cli_text, &settings->checkpoint),
+        CLI_FLAG("--checkpoint-every", "FRAMES", "(once a minute)", cli_integer,
+                 &settings->checkpoint_every, .min = 1, .max = INT32_MAX),
+        CLI_FLAG("--resume", "FILE", "go on from a checkpoint of the same command", cli_text,
+                 &settings->resumed),
+
+        CLI_HEADING("Raw frames: each is depth, then any colour"),
+        CLI_FLAG("--depth-size", "WxH", "(that of the intrinsics file)", cli_size,
+                 &(cli_size_target){&source->depth_width, &source->depth_height}),
+        CLI_FLAG("--color-size", "WxH", "(no colour)", cli_size,
+                 &(cli_size_target){&source->color_width, &source->color_height}),
+        CLI_FLAG("--color-format", "rgb|bgr|rgba|bgra|gray", "(rgb)", cli_choice,
+                 &source->color_format),
+        CLI_FLAG("--rate", "FRAMES_PER_S", "for timestamps in seconds (frame numbers)", cli_number,
+                 &settings->rate, .min = 1e-3, .max = 1e6),
+        CLI_FLAG("--drop-frames", NULL, "take the newest frame rather than fall behind",
+                 cli_set_true, &source->drop_frames),
 
         CLI_HEADING("Watching"),
+        CLI_FLAG("--print-poses", NULL,
+                 "a TUM line on standard output for each, as it is\nfound (always for raw frames)",
+                 cli_set_true, &settings->print_poses),
+
         CLI_FLAG("--view", NULL, "show the scan growing in a window, where H lists the keys",
                  cli_set_true, &settings->view),
         CLI_FLAG("--record", "DIR", "save that picture for each frame; needs no display", cli_text,
@@ -132,34 +144,48 @@ static bool parse_table(int argc, char **argv, fuse_settings *settings, deferred
         .examples = EXAMPLES,
         .flags = flags,
         .flag_count = sizeof flags / sizeof *flags,
+        .shared_flags = source_flags,
+        .shared_count = CLI_SOURCE_FLAGS,
         .operands = {{"INPUT", &settings->input}},
         .context = &settings->context,
     };
     return cli_parse(&syntax, argc, argv, exit_status);
 }
 
+static bool says_given(const char *text)
+{
+    return text && strcmp(text, "given") == 0;
+}
+
 static bool flags_agree(const fuse_settings *settings, const deferred *later)
 {
     const vw_fusion_options *fusion = &settings->fusion;
+    const vw_source_options *source = &settings->source;
     const double voxels = fusion->truncation / fusion->voxel_size;
+    const bool describes_raw_frames = source->depth_width || source->color_width ||
+                                      source->color_format || source->drop_frames ||
+                                      settings->rate > 0;
     if (fusion->min_depth >= fusion->max_depth)
         cli_error("--min-depth %g is not below --max-depth %g", fusion->min_depth,
                   fusion->max_depth);
     else if (fusion->truncation > 0 && (voxels < 2 - 1e-9 || voxels > 64 + 1e-9))
         cli_error("--truncation %g is %g times --voxel; it must be 2 to 64 times",
                   fusion->truncation, voxels);
-    else if (settings->poses && later->first_pose)
+    else if (settings->uses_poses && later->first_pose)
         cli_error("--first-pose has no effect with --poses; leave one out");
+    else if (settings->continued && later->first_pose && !says_given(later->first_pose))
+        cli_error("--continue finds the first pose in the saved volume; leave out --first-pose");
+    else if (describes_raw_frames && !settings->is_stream)
+        cli_error(
+            "--depth-size, --color-size, --color-format, --rate and --drop-frames are for raw "
+            "frames, with - as INPUT");
+    else if (source->color_format && !source->color_width)
+        cli_error("--color-format needs --color-size");
+    else if (settings->checkpoint_every && !settings->checkpoint)
+        cli_error("--checkpoint-every needs --checkpoint FILE");
     else
         return true;
     return false;
-}
-
-/* Numbers that are mistyped are wrong usage, where a file that is missing is a failure. */
-static bool means_file(const char *text)
-{
-    const bool numeric = strchr(text, ',') || !text[strspn(text, "0123456789+-. ")];
-    return !numeric || access(text, F_OK) == 0;
 }
 
 /* Returns the exit status. */
@@ -171,24 +197,12 @@ static int blame_flag(const char *name, vw_status status)
     return status == VW_ERROR_ARGUMENT ? CLI_WRONG_USAGE : CLI_FAILED;
 }
 
-static int read_intrinsics(const char *name, const char *text, double intrinsics[4])
-{
-    if (!text)
-        return CLI_DONE;
-    if (means_file(text))
-        return blame_flag(name, vw_intrinsics_read(text, intrinsics));
-    if (cli_split_numbers(text, intrinsics, 4) && intrinsics[0] != 0 && intrinsics[1] != 0)
-        return CLI_DONE;
-    cli_refuse(&(cli_flag){.name = name}, text, "fx,fy,cx,cy in pixels, or a file");
-    return CLI_WRONG_USAGE;
-}
-
 static int read_pose(const char *name, const char *text, vw_pose *pose)
 {
     double numbers[7];
     if (!text)
         return CLI_DONE;
-    if (means_file(text))
+    if (cli_means_file(text))
         return blame_flag(name, vw_pose_read(text, pose));
     if (cli_split_numbers(text, numbers, 7))
         return blame_flag(name, vw_pose_from_tum(numbers, pose));
@@ -196,25 +210,42 @@ static int read_pose(const char *name, const char *text, vw_pose *pose)
     return CLI_WRONG_USAGE;
 }
 
-static bool says_given(const char *text)
-{
-    return text && strcmp(text, "given") == 0;
-}
-
-static int resolve(const deferred *later, fuse_settings *settings)
+static void derive(const deferred *later, fuse_settings *settings)
 {
     vw_source_options *source = &settings->source;
     vw_fusion_options *fusion = &settings->fusion;
-    settings->poses_given = says_given(settings->poses);
+    settings->is_stream = strcmp(settings->input, "-") == 0;
+    settings->print_poses |= settings->is_stream;
+    settings->uses_poses = source->require_poses;
     settings->first_pose_given = says_given(later->first_pose);
-    source->require_poses = settings->poses_given || settings->first_pose_given;
+    settings->assumes_range = later->max_depth == 0 && source->depth_scale == 0;
+    source->require_poses |= settings->first_pose_given;
     source->threads = settings->context.threads;
     fusion->memory_limit = (size_t)later->max_memory * MEGABYTE;
+    if (later->keyframe_memory)
+        fusion->keyframe_memory = (size_t)later->keyframe_memory * MEGABYTE;
+    if (later->max_depth > 0)
+        fusion->max_depth = later->max_depth;
+    if (settings->voxel > 0)
+        fusion->voxel_size = settings->voxel;
+    fusion->fast |= settings->uses_poses; /* nothing is tracked, so keyframes have no use */
+}
 
-    int status = read_intrinsics("--intrinsics", later->depth_intrinsics, source->depth_intrinsics);
+/* The source reads it, once, since it may be a pipe. */
+static int try_intrinsics(const char *name, const char *path)
+{
+    if (!path || cli_exists(path))
+        return CLI_DONE;
+    cli_error("%s: cannot open %s: %s", name, path, strerror(errno));
+    return CLI_FAILED;
+}
+
+static int read_files(const deferred *later, fuse_settings *settings)
+{
+    vw_fusion_options *fusion = &settings->fusion;
+    int status = try_intrinsics("--intrinsics", settings->source.intrinsics_file);
     if (status == CLI_DONE)
-        status = read_intrinsics("--color-intrinsics", later->color_intrinsics,
-                                 source->color_intrinsics);
+        status = try_intrinsics("--color-intrinsics", settings->source.color_intrinsics_file);
     if (status == CLI_DONE)
         status = read_pose("--depth-to-color", later->depth_to_color, &fusion->depth_to_color);
     if (status == CLI_DONE && !settings->first_pose_given)
@@ -233,6 +264,7 @@ bool cli_fuse_parse(int argc, char **argv, fuse_settings *settings, int *exit_st
     deferred later = {0};
     if (!parse_table(argc, argv, settings, &later, exit_status))
         return false;
-    *exit_status = flags_agree(settings, &later) ? resolve(&later, settings) : CLI_WRONG_USAGE;
+    derive(&later, settings);
+    *exit_status = flags_agree(settings, &later) ? read_files(&later, settings) : CLI_WRONG_USAGE;
     return *exit_status == CLI_DONE;
 }

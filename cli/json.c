@@ -27,6 +27,36 @@ json_t *cli_json_number(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
+json_t *cli_json_camera(const vw_camera *camera)
+{
+    if (camera->width == 0)
+        return json_null();
+    return json_pack("{si si sf sf sf sf}", "width", camera->width, "height", camera->height, "fx",
+                     camera->fx, "fy", camera->fy, "cx", camera->cx, "cy", camera->cy);
+}
+
+bool cli_distorts(const double *terms)
+{
+    for (int i = 0; i < VW_DISTORTION_TERMS; i++)
+        if (terms[i] != 0)
+            return true;
+    return false;
+}
+
+json_t *cli_json_distortion(const double *k)
+{
+    return cli_distorts(k) ? json_pack("[ffffffff]", k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7])
+                           : json_null();
+}
+
+json_t *cli_json_push(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
 json_t *cli_json_object(const cli_member *members, size_t count)
 {
     json_t *object = json_object();

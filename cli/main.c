@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "console.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,6 +12,8 @@ static const struct command {
     const char *summary;
 } COMMANDS[] = {
     {"fuse", cli_fuse, "turn a depth recording into a camera path and a mesh"},
+    {"info", cli_info, "say what is recognised in a recording, and what is assumed"},
+    {"mesh", cli_mesh, "extract a saved volume's mesh, or clean and convert one: PLY, OBJ, glTF"},
     {"view", cli_view, "show a mesh, a point cloud, voxels or a warp, or save a picture of it"},
     {"simulate", cli_simulate, "render a recording of a room, with exact ground truth"},
     {"register", cli_register, "find the warp between two images, volumes or lists of landmarks"},
@@ -50,6 +53,7 @@ int main(int argc, char **argv)
         return CLI_DONE;
     }
     cli_console_open();
+    signal(SIGXFSZ, SIG_IGN); /* a write past the limit then fails, as on a full disk */
     for (const struct command *command = COMMANDS; command->name; command++)
         if (strcmp(name, command->name) == 0)
             return command->run(argc - 1, argv + 1);

@@ -1,4 +1,4 @@
-/* voxweld simulate: writes a recording of a simulated room. */
+/* voxweld simulate: writes a recording of a simulated scene. */
 #include "commands.h"
 #include "flags.h"
 
@@ -8,8 +8,8 @@
 #include <string.h>
 
 static const char ABOUT[] =
-    "Renders a furnished room along a hand-held loop, as a Kinect would see it, and writes\n"
-    "it with the exact camera path as a TUM folder. DIR must be new, empty or an earlier\n"
+    "Renders a scene along a hand-held loop, as a Kinect would see it, and writes it with\n"
+    "the exact camera path as a TUM folder. DIR must be new, empty or an earlier\n"
     "simulation, which is replaced. Rendering is on the CPU, whatever the device.";
 
 static const char EXAMPLES[] = "  voxweld simulate -o room && voxweld fuse room -o scan\n"
@@ -50,14 +50,19 @@ int cli_simulate(int argc, char **argv)
     const char *folder = NULL;
     const cli_flag flags[] = {
         CLI_FLAG("--output", "DIR", "the folder to write", parse_folder, &folder, .alias = "-o"),
+        CLI_FLAG("--scene", "room|hall|wall", "a living room, a 20 m hallway or a flat wall (room)",
+                 cli_choice, &options.scene),
         CLI_FLAG("--frames", "N", "frames to write (one loop)", cli_integer, &options.frames,
                  .min = 1, .max = VW_MAX_SIMULATED_FRAMES),
-        CLI_FLAG("--loop-frames", "N", "frames once round the room; fewer move faster (450)",
+        CLI_FLAG("--loop-frames", "N", "frames once round; fewer move faster (450; hall 1400)",
                  cli_integer, &options.loop_frames, .min = 1, .max = VW_MAX_SIMULATED_FRAMES),
         CLI_FLAG("--size", "WxH", "pixels; the field of view stays the same (640x480)", cli_size,
                  &(cli_size_target){&options.width, &options.height}),
         CLI_FLAG("--noise", "SCALE", "of the sensor's errors; 0 for exact depth (1)", cli_number,
                  &options.noise, .max = VW_MAX_SIMULATED_NOISE),
+        CLI_FLAG("--distortion", "M", "depth's bias in the corners at 2 m; makes paths drift (0)",
+                 cli_number, &options.distortion, .min = -VW_MAX_SIMULATED_DISTORTION,
+                 .max = VW_MAX_SIMULATED_DISTORTION),
         CLI_FLAG("--seed", "N", "picks the noise (1)", cli_seed, &options.seed),
     };
     const cli_syntax syntax = {

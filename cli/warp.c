@@ -75,7 +75,7 @@ static bool apply(warp_run *run, const vw_deformation *deformation, const char *
                cli_check(vw_points_write(path, run->points));
     if (run->mesh)
         return cli_check(vw_deform_mesh(deformation, &run->options, run->mesh)) &&
-               cli_check(vw_mesh_write_ply(path, run->mesh));
+               cli_check(vw_mesh_write(path, run->mesh));
     return apply_to_raster(run, deformation, path);
 }
 

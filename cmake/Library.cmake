@@ -8,6 +8,13 @@ find_package(JPEG REQUIRED)
 # shared object cannot hold that archive, whose code is not position-independent.
 find_library(JPEG_ARCHIVE NAMES libjpeg.a jpeg REQUIRED)
 set(jpeg $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${JPEG_ARCHIVE},JPEG::JPEG>)
+# Likewise, so that the command also runs on machines that lack jansson.
+find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+find_library(JANSSON_ARCHIVE NAMES libjansson.a jansson REQUIRED)
+find_library(JANSSON_SHARED jansson REQUIRED)
+set(jansson $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${JANSSON_ARCHIVE},${JANSSON_SHARED}>)
+find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 function(voxweld_configure target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include
@@ -17,12 +24,13 @@ endfunction()
 
 add_library(voxweld_static STATIC)
 voxweld_configure(voxweld_static)
-target_include_directories(voxweld_static SYSTEM PUBLIC ${JPEG_INCLUDE_DIRS})
+target_include_directories(voxweld_static SYSTEM PUBLIC ${JPEG_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR}
+                                                        ${ZSTD_INCLUDE_DIR})
 set_target_properties(voxweld_static PROPERTIES OUTPUT_NAME voxweld)
 target_compile_definitions(voxweld_static PRIVATE VW_VERSION_STRING="${PROJECT_VERSION}"
                                                   VW_WITH_CUDA=$<BOOL:${VOXWELD_CUDA}>)
-target_link_libraries(voxweld_static PUBLIC PNG::PNG ${jpeg} ZLIB::ZLIB Threads::Threads
-                                            ${CMAKE_DL_LIBS} m)
+target_link_libraries(voxweld_static PUBLIC PNG::PNG ${jpeg} ${jansson} ${ZSTD_LIBRARY} ZLIB::ZLIB
+                                            Threads::Threads ${CMAKE_DL_LIBS} m)
 
 function(voxweld_sources)
   target_sources(voxweld_static PRIVATE ${ARGN})
@@ -39,6 +47,10 @@ function(voxweld_add_objects target level)
   add_library(${target} OBJECT)
   voxweld_configure(${target})
   target_compile_options(${target} PRIVATE ${VOXWELD_FLAGS_${level}})
+  # The fuzzers run none of the others, which would take most of their build.
+  if(VOXWELD_SANITIZE MATCHES fuzzer AND NOT target STREQUAL voxweld_portable)
+    target_compile_options(${target} PRIVATE -O0 -g0 -fno-sanitize=all)
+  endif()
   target_compile_definitions(${target} PRIVATE VW_SIMD_SUFFIX=${level} ${ARGN})
   target_sources(voxweld_static PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()

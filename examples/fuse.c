@@ -39,9 +39,17 @@ int main(int argc, char **argv)
             printf("%.6f %.4f %.4f %.4f\n", frame->time, position[0], position[1], position[2]);
     }
 
+    check(vw_fusion_settle(fusion));
+    if (state->corrections > 0) { /* loops have moved the path: a second pass smooths the mesh */
+        check(vw_source_seek(source, 0));
+        check(vw_fusion_rewind(fusion));
+        while (check(vw_source_next(source, &frame)), frame)
+            check(vw_fusion_replay(fusion, frame->number, frame->depth, frame->color));
+    }
+
     vw_mesh *mesh;
     check(vw_volume_mesh(vw_fusion_volume(fusion), 0, &mesh));
-    check(vw_mesh_write_ply(argv[2], mesh));
+    check(vw_mesh_write(argv[2], mesh));
     vw_mesh_destroy(&mesh);
     vw_fusion_destroy(&fusion);
     vw_source_close(&source);

@@ -10,12 +10,15 @@ target_link_options(voxweld_python PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
 
 if(SKBUILD)
-  # The wheel brings libjpeg along, whose soname differs from one distribution to the next.
-  file(REAL_PATH ${JPEG_LIBRARY} jpeg)
-  string(REGEX MATCH "libjpeg\\.so\\.[0-9]+" soname ${jpeg})
-  if(soname)
-    install(FILES ${jpeg} DESTINATION voxweld RENAME ${soname})
-  endif()
+  # The wheel brings along libjpeg, whose soname differs from one distribution to the next, and
+  # jansson, which many lack.
+  foreach(library ${JPEG_LIBRARY} ${JANSSON_SHARED})
+    file(REAL_PATH ${library} file)
+    string(REGEX MATCH "lib[a-z]+\\.so\\.[0-9]+" soname ${file})
+    if(soname)
+      install(FILES ${file} DESTINATION voxweld RENAME ${soname})
+    endif()
+  endforeach()
   set_target_properties(voxweld_python PROPERTIES INSTALL_RPATH $ORIGIN)
   install(TARGETS voxweld_python DESTINATION voxweld)
   install(TARGETS voxweld_cli DESTINATION ${SKBUILD_SCRIPTS_DIR})

@@ -14,7 +14,7 @@ VW_API vw_status vw_folder_prepare(const char *path);
 
 VW_API vw_status vw_file_write(const char *path, const void *bytes, size_t size);
 
-/* Reads fx, fy, cx, cy from a text file that holds those four numbers, or a 3x3 camera matrix. */
+/* Reads fx, fy, cx, cy from a calibration file in one of the forms of docs/recordings.md. */
 VW_API vw_status vw_intrinsics_read(const char *path, double intrinsics[4]);
 
 /* Reads a text file that holds a 4x4 or 3x4 matrix, or the seven numbers tx ty tz qx qy qz qw. */
@@ -24,8 +24,12 @@ VW_API vw_status vw_pose_read(const char *path, vw_pose *pose);
  * has none. What a mesh does not hold is skipped, with a warning in the log. */
 VW_API vw_status vw_mesh_read_ply(const char *path, vw_mesh **mesh);
 
-/* Writes binary little-endian PLY, with the normals and colours that the mesh has. */
-VW_API vw_status vw_mesh_write_ply(const char *path, const vw_mesh *mesh);
+/* Writes binary PLY, OBJ or binary glTF, as the name ends in .ply, .obj or .glb, with the normals
+ * and colours that the mesh has. One without triangles is written as a point cloud. */
+VW_API vw_status vw_mesh_write(const char *path, const vw_mesh *mesh);
+
+/* Fails, saying why, unless vw_mesh_write() knows the name's ending. */
+VW_API vw_status vw_mesh_check_name(const char *path);
 
 /* Reads NPY, with the file's dtype and order, into host memory. Two other names are understood. A
  * .bin is a LiDAR sweep, float32 [points, columns], where zero `columns` tells KITTI's four from

@@ -13,6 +13,11 @@ typedef struct vw_mesh {
     uint32_t *triangles; /* [triangle_count][3], counter-clockwise seen from outside */
 } vw_mesh;
 
+/* Makes a copy without the connected pieces that have under `min_triangles`, and without the
+ * vertices that no triangle uses. The rest keep their order. */
+VW_API vw_status vw_mesh_without_small_pieces(const vw_mesh *mesh, size_t min_triangles,
+                                              vw_mesh **cleaned);
+
 /* Frees a mesh that the library made. */
 VW_API void vw_mesh_destroy(vw_mesh **mesh);
 

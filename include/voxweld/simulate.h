@@ -1,5 +1,5 @@
-/* A simulated recording with exact ground truth: a furnished room, seen by a Kinect-like sensor
- * that is carried round it by hand. docs/simulate.md has the scene, the path and the noise model.
+/* A simulated recording with exact ground truth: a scene, seen by a Kinect-like sensor that is
+ * carried round it by hand. docs/simulate.md has the scenes, the paths and the noise model.
  *
  * The world's origin is the middle of the floor, and z points up. The same options give the same
  * bytes at any thread count, whatever the order in which frames are rendered. */
@@ -12,13 +12,22 @@ typedef struct vw_simulation vw_simulation;
 
 #define VW_MAX_SIMULATED_FRAMES 1000000
 #define VW_MAX_SIMULATED_NOISE 10
+#define VW_MAX_SIMULATED_DISTORTION 0.2
+
+typedef enum vw_simulated_scene {
+    VW_SCENE_ROOM, /* a furnished living room */
+    VW_SCENE_HALL, /* a hallway, 20 m round, with two corners that look alike */
+    VW_SCENE_WALL, /* one flat, papered wall */
+} vw_simulated_scene;
 
 typedef struct vw_simulation_options {
     size_t size;
 
+    vw_simulated_scene scene; /* the room */
     /* Pixels; 640x480, where fx = fy = 525. Other sizes keep that field of view. */
     int width, height;
-    /* Frames that take the camera once round the room; 450. Fewer give faster motion. */
+    /* Frames that take the camera once round; fewer give faster motion. Zero, the default, is 450,
+     * or 1400 for the hall. */
     int loop_frames;
     /* Frames in the recording. Zero, the default, is one loop; fewer stop short; more go round
      * again. */
@@ -27,7 +36,10 @@ typedef struct vw_simulation_options {
     /* Scales the sensor's errors, 0 to 10. The default, 1, is a Kinect v1. Zero gives every pixel
      * its true depth, rounded to a depth unit. */
     double noise;
-    uint64_t seed; /* picks the noise; the room and the path stay the same; 1 */
+    /* Metres, -0.2 to 0.2, by which a reading at 2 m is too far in the image's corners. It bends
+     * what is flat, as an uncalibrated sensor does, and makes a long path drift; zero. */
+    double distortion;
+    uint64_t seed; /* picks the noise; the scene and the path stay the same; 1 */
 } vw_simulation_options;
 
 VW_API void vw_simulation_options_init(vw_simulation_options *options, size_t size);

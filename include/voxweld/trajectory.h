@@ -24,8 +24,9 @@ VW_API void vw_trajectory_destroy(vw_trajectory **trajectory);
 /* Only for a trajectory that the library made. It may move `poses`. */
 VW_API vw_status vw_trajectory_append(vw_trajectory *trajectory, double time, const vw_pose *pose);
 
-/* Reads TUM's format, `time tx ty tz qx qy qz qw` on each line, and sorts it by time. Poses that
- * are not finite become holes, and a warning in the log counts them. */
+/* Reads TUM's format, `time tx ty tz qx qy qz qw` on each line, and sorts it by time; or matrices,
+ * in the forms of docs/recordings.md, whose times then count from zero. Poses that are not finite
+ * become holes, and a warning in the log counts them. */
 VW_API vw_status vw_trajectory_read(const char *path, vw_trajectory **trajectory);
 
 /* Writes TUM's format, without the holes. Times get six decimals, or as many more as they need to

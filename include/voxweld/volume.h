@@ -4,11 +4,18 @@
 #ifndef VOXWELD_VOLUME_H
 #define VOXWELD_VOLUME_H
 
+#include <voxweld/context.h>
 #include <voxweld/geometry.h>
 #include <voxweld/mesh.h>
 #include <voxweld/tensor.h>
 
 typedef struct vw_volume vw_volume;
+
+/* Reads the volume of a file from vw_fusion_save() or vw_fusion_checkpoint(), on any device. */
+VW_API vw_status vw_volume_load(vw_context *context, const char *path, vw_volume **volume);
+
+/* Only for a volume that was loaded. */
+VW_API void vw_volume_destroy(vw_volume **volume);
 
 typedef struct vw_volume_info {
     double voxel_size; /* metres */

@@ -31,7 +31,7 @@ from .errors import (
     UnavailableError,
 )
 from .fit import Alignment, FitOptions, align, register, register_points
-from .fusion import Fusion, Raycast, Scan, Tracking, Volume, fuse
+from .fusion import Fusion, Loop, Raycast, Scan, Tracking, Volume, fuse
 from .geometry import Camera, Trajectory
 from .maps import Map
 from .mesh import Mesh
@@ -62,6 +62,7 @@ __all__ = [
     "Map",
     "MemoryManagerBackend",
     "MemoryStats",
+    "Loop",
     "Mesh",
     "OutOfMemoryError",
     "Raycast",

@@ -4,6 +4,7 @@ import ctypes as c
 
 from ._library import Described, Options, Status, Struct, declare
 
+VW_DISTORTION_TERMS = 8
 VW_MAX_DIMENSION = 8
 VW_MAX_IMAGE_SIDE = 16384
 VW_MAX_RANK = 10
@@ -309,6 +310,10 @@ class vw_mesh(Struct):
         ("triangles", c.POINTER(c.c_uint32)),
     )
 
+vw_mesh_without_small_pieces = declare(
+    "vw_mesh_without_small_pieces", Status, c.POINTER(vw_mesh), c.c_size_t,
+    c.POINTER(c.POINTER(vw_mesh))
+)
 vw_mesh_destroy = declare("vw_mesh_destroy", None, c.POINTER(c.POINTER(vw_mesh)))
 
 class vw_points(Struct):
@@ -690,6 +695,49 @@ vw_pose_from_matrix = declare(
 )
 vw_camera_resize = declare("vw_camera_resize", vw_camera, c.POINTER(vw_camera), c.c_int, c.c_int)
 
+class vw_timed_pose(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("time", c.c_double),
+        ("pose", vw_pose),
+    )
+
+class vw_trajectory(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("count", c.c_size_t),
+        ("poses", c.POINTER(vw_timed_pose)),
+    )
+
+vw_trajectory_create = declare("vw_trajectory_create", Status, c.POINTER(c.POINTER(vw_trajectory)))
+vw_trajectory_destroy = declare("vw_trajectory_destroy", None, c.POINTER(c.POINTER(vw_trajectory)))
+vw_trajectory_append = declare(
+    "vw_trajectory_append", Status, c.POINTER(vw_trajectory), c.c_double, c.POINTER(vw_pose)
+)
+vw_trajectory_read = declare(
+    "vw_trajectory_read", Status, c.c_char_p, c.POINTER(c.POINTER(vw_trajectory))
+)
+vw_trajectory_write = declare("vw_trajectory_write", Status, c.c_char_p, c.POINTER(vw_trajectory))
+vw_trajectory_at = declare(
+    "vw_trajectory_at", c.c_bool, c.POINTER(vw_trajectory), c.c_double, c.POINTER(vw_pose)
+)
+
+class vw_trajectory_error(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("pairs", c.c_size_t),
+        ("rmse", c.c_double),
+        ("max", c.c_double),
+        ("alignment", vw_pose),
+    )
+
+vw_trajectory_compare = declare(
+    "vw_trajectory_compare", Status, c.POINTER(vw_trajectory), c.POINTER(vw_trajectory),
+    c.POINTER(vw_trajectory_error)
+)
+vw_volume_load = declare("vw_volume_load", Status, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p))
+vw_volume_destroy = declare("vw_volume_destroy", None, c.POINTER(c.c_void_p))
+
 class vw_volume_info(Struct):
     __slots__ = ()
     _fields_ = (
@@ -740,6 +788,9 @@ class vw_fusion_options(Options):
         ("bounds_max", c.c_double * 3),
         ("memory_limit", c.c_size_t),
         ("first_pose", vw_pose),
+        ("fast", c.c_bool),
+        ("close_loops", c.c_bool),
+        ("keyframe_memory", c.c_size_t),
     )
 
 vw_fusion_options_init = declare(
@@ -756,6 +807,7 @@ VW_TRACKING_OK = 0
 VW_TRACKING_NO_DEPTH = 1
 VW_TRACKING_NO_OVERLAP = 2
 VW_TRACKING_NOT_CONVERGED = 3
+VW_TRACKING_UNKNOWN_PLACE = 4
 
 class vw_fusion_state(Struct):
     __slots__ = ()
@@ -767,9 +819,44 @@ class vw_fusion_state(Struct):
         ("iterations", c.c_int),
         ("inlier_fraction", c.c_double),
         ("residual", c.c_double),
+        ("color_correlation", c.c_double),
+        ("color_is_registered", c.c_bool),
+        ("keyframes", c.c_int64),
+        ("keyframe_bytes", c.c_size_t),
+        ("relocalisations", c.c_int64),
+        ("loops", c.c_int64),
+        ("corrections", c.c_int64),
     )
 
 vw_fusion_get_state = declare("vw_fusion_get_state", c.POINTER(vw_fusion_state), c.c_void_p)
+vw_fusion_path = declare("vw_fusion_path", c.POINTER(vw_trajectory), c.c_void_p)
+
+class vw_loop(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("frame", c.c_int64),
+        ("earlier_frame", c.c_int64),
+        ("drift", c.c_double),
+        ("drift_angle", c.c_double),
+        ("is_outvoted", c.c_bool),
+    )
+
+vw_fusion_loop = declare("vw_fusion_loop", c.POINTER(vw_loop), c.c_void_p, c.c_int64)
+vw_fusion_settle = declare("vw_fusion_settle", Status, c.c_void_p)
+vw_fusion_rewind = declare("vw_fusion_rewind", Status, c.c_void_p)
+vw_fusion_replay = declare("vw_fusion_replay", Status, c.c_void_p, c.c_int64, Described, Described)
+vw_fusion_save = declare("vw_fusion_save", Status, c.c_void_p, c.c_char_p)
+vw_fusion_continue = declare(
+    "vw_fusion_continue", Status, c.c_void_p, c.c_char_p, c.POINTER(vw_fusion_options),
+    c.POINTER(c.c_void_p)
+)
+vw_fusion_checkpoint = declare("vw_fusion_checkpoint", Status, c.c_void_p, c.c_char_p, c.c_char_p)
+vw_fusion_resume = declare(
+    "vw_fusion_resume", Status, c.c_void_p, c.c_char_p, c.POINTER(vw_fusion_options),
+    c.POINTER(c.c_void_p)
+)
+vw_fusion_notes = declare("vw_fusion_notes", c.c_char_p, c.c_void_p)
+vw_fusion_get_options = declare("vw_fusion_get_options", c.POINTER(vw_fusion_options), c.c_void_p)
 vw_fusion_volume = declare("vw_fusion_volume", c.c_void_p, c.c_void_p)
 VW_MAP_RAW_DEPTH = 0
 VW_MAP_DEPTH = 1
@@ -777,53 +864,13 @@ VW_MAP_VERTICES = 2
 VW_MAP_NORMALS = 3
 VW_MAP_VALID = 4
 vw_fusion_map = declare("vw_fusion_map", Status, c.c_void_p, c.c_int, c.c_int, c.POINTER(vw_tensor))
-
-class vw_timed_pose(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("time", c.c_double),
-        ("pose", vw_pose),
-    )
-
-class vw_trajectory(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("count", c.c_size_t),
-        ("poses", c.POINTER(vw_timed_pose)),
-    )
-
-vw_trajectory_create = declare("vw_trajectory_create", Status, c.POINTER(c.POINTER(vw_trajectory)))
-vw_trajectory_destroy = declare("vw_trajectory_destroy", None, c.POINTER(c.POINTER(vw_trajectory)))
-vw_trajectory_append = declare(
-    "vw_trajectory_append", Status, c.POINTER(vw_trajectory), c.c_double, c.POINTER(vw_pose)
-)
-vw_trajectory_read = declare(
-    "vw_trajectory_read", Status, c.c_char_p, c.POINTER(c.POINTER(vw_trajectory))
-)
-vw_trajectory_write = declare("vw_trajectory_write", Status, c.c_char_p, c.POINTER(vw_trajectory))
-vw_trajectory_at = declare(
-    "vw_trajectory_at", c.c_bool, c.POINTER(vw_trajectory), c.c_double, c.POINTER(vw_pose)
-)
-
-class vw_trajectory_error(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("pairs", c.c_size_t),
-        ("rmse", c.c_double),
-        ("max", c.c_double),
-        ("alignment", vw_pose),
-    )
-
-vw_trajectory_compare = declare(
-    "vw_trajectory_compare", Status, c.POINTER(vw_trajectory), c.POINTER(vw_trajectory),
-    c.POINTER(vw_trajectory_error)
-)
 vw_folder_prepare = declare("vw_folder_prepare", Status, c.c_char_p)
 vw_file_write = declare("vw_file_write", Status, c.c_char_p, c.c_void_p, c.c_size_t)
 vw_intrinsics_read = declare("vw_intrinsics_read", Status, c.c_char_p, c.POINTER(c.c_double))
 vw_pose_read = declare("vw_pose_read", Status, c.c_char_p, c.POINTER(vw_pose))
 vw_mesh_read_ply = declare("vw_mesh_read_ply", Status, c.c_char_p, c.POINTER(c.POINTER(vw_mesh)))
-vw_mesh_write_ply = declare("vw_mesh_write_ply", Status, c.c_char_p, c.POINTER(vw_mesh))
+vw_mesh_write = declare("vw_mesh_write", Status, c.c_char_p, c.POINTER(vw_mesh))
+vw_mesh_check_name = declare("vw_mesh_check_name", Status, c.c_char_p)
 vw_array_read = declare(
     "vw_array_read", Status, c.c_char_p, c.c_int, c.POINTER(c.POINTER(vw_tensor))
 )
@@ -1002,17 +1049,22 @@ vw_shared_map = declare(
 )
 vw_shared_unmap = declare("vw_shared_unmap", Status, c.c_int, c.POINTER(c.c_void_p))
 vw_shared_use = declare("vw_shared_use", Status, c.c_void_p, c.POINTER(c.c_uint))
+VW_SCENE_ROOM = 0
+VW_SCENE_HALL = 1
+VW_SCENE_WALL = 2
 
 class vw_simulation_options(Options):
     __slots__ = ()
     _fields_ = (
         ("size", c.c_size_t),
+        ("scene", c.c_int),
         ("width", c.c_int),
         ("height", c.c_int),
         ("loop_frames", c.c_int),
         ("frames", c.c_int),
         ("threads", c.c_int),
         ("noise", c.c_double),
+        ("distortion", c.c_double),
         ("seed", c.c_uint64),
     )
 
@@ -1046,6 +1098,16 @@ vw_simulation_distance = declare(
 vw_simulation_write = declare(
     "vw_simulation_write", Status, c.c_void_p, c.c_char_p, c.c_void_p, c.c_void_p
 )
+VW_DEPTH_UINT16 = 0
+VW_DEPTH_UINT16_BIG = 1
+VW_DEPTH_FLOAT32 = 2
+VW_DEPTH_KINECT11 = 3
+VW_DEPTH_KINECT11_PACKED = 4
+VW_COLOR_RGB = 0
+VW_COLOR_BGR = 1
+VW_COLOR_RGBA = 2
+VW_COLOR_BGRA = 3
+VW_COLOR_GRAY = 4
 
 class vw_source_options(Options):
     __slots__ = ()
@@ -1053,10 +1115,25 @@ class vw_source_options(Options):
         ("size", c.c_size_t),
         ("depth_intrinsics", c.c_double * 4),
         ("color_intrinsics", c.c_double * 4),
+        ("intrinsics_file", c.c_char_p),
+        ("color_intrinsics_file", c.c_char_p),
+        ("depth_distortion", c.c_double * 8),
+        ("color_distortion", c.c_double * 8),
         ("depth_scale", c.c_double),
+        ("depth_format", c.c_int),
         ("color", c.c_bool),
+        ("require_intrinsics", c.c_bool),
+        ("poses", c.c_char_p),
+        ("world_to_camera", c.c_bool),
+        ("opengl_axes", c.c_bool),
         ("require_poses", c.c_bool),
         ("threads", c.c_int),
+        ("depth_width", c.c_int),
+        ("depth_height", c.c_int),
+        ("color_width", c.c_int),
+        ("color_height", c.c_int),
+        ("color_format", c.c_int),
+        ("drop_frames", c.c_bool),
         ("start", c.c_int64),
         ("stop", c.c_int64),
         ("step", c.c_int64),
@@ -1067,6 +1144,9 @@ vw_source_options_init = declare(
 )
 vw_source_open = declare(
     "vw_source_open", Status, c.c_char_p, c.POINTER(vw_source_options), c.POINTER(c.c_void_p)
+)
+vw_source_open_pipe = declare(
+    "vw_source_open_pipe", Status, c.c_int, c.POINTER(vw_source_options), c.POINTER(c.c_void_p)
 )
 vw_source_close = declare("vw_source_close", None, c.POINTER(c.c_void_p))
 
@@ -1079,6 +1159,13 @@ class vw_source_info(Struct):
         ("color_camera", vw_camera),
         ("depth_scale", c.c_double),
         ("has_poses", c.c_bool),
+        ("depth_distortion", c.c_double * 8),
+        ("color_distortion", c.c_double * 8),
+        ("depth_file", c.c_char_p),
+        ("color_file", c.c_char_p),
+        ("intrinsics_file", c.c_char_p),
+        ("color_intrinsics_file", c.c_char_p),
+        ("poses_file", c.c_char_p),
     )
 
 vw_source_get_info = declare("vw_source_get_info", c.POINTER(vw_source_info), c.c_void_p)
@@ -1095,7 +1182,10 @@ class vw_frame(Struct):
     )
 
 vw_source_next = declare("vw_source_next", Status, c.c_void_p, c.POINTER(c.POINTER(vw_frame)))
-vw_source_rewind = declare("vw_source_rewind", Status, c.c_void_p)
+vw_source_seek = declare("vw_source_seek", Status, c.c_void_p, c.c_int64)
+vw_source_interrupt = declare("vw_source_interrupt", None, c.c_void_p)
+vw_source_pose = declare("vw_source_pose", c.c_bool, c.c_void_p, c.c_int64, c.POINTER(vw_pose))
+vw_source_check_poses = declare("vw_source_check_poses", c.c_bool, c.c_void_p)
 
 class vw_conv_options(Options):
     __slots__ = ()

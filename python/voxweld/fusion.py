@@ -3,7 +3,7 @@
 import dataclasses
 import enum
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 
 from . import _api as api
 from ._context import Context, Resource
-from ._convert import Doubles, Path, doubles, integer, logger, to_host
+from ._convert import Doubles, Path, c_string, doubles, integer, logger, text, to_host
 from ._framework import Array, Framework, computing_dtype
 from ._frameworks import NUMPY, Buffer, framework_of
 from .device import default_threads, name_of
-from .errors import ArgumentError
-from .geometry import Camera, Trajectory, camera_to_c, pose_from_c, pose_to_c
+from .errors import ArgumentError, OutOfMemoryError
+from .geometry import Camera, Trajectory, camera_from_c, camera_to_c, pose_from_c, pose_to_c
 from .mesh import Mesh, mesh_made_by
 from .recording import Frame, Progress, Recording
 
@@ -30,9 +30,20 @@ class Tracking(enum.Enum):
     NO_DEPTH = api.VW_TRACKING_NO_DEPTH  #: too few pixels have a depth in range
     NO_OVERLAP = api.VW_TRACKING_NO_OVERLAP  #: too little of it falls on the model
     NOT_CONVERGED = api.VW_TRACKING_NOT_CONVERGED  #: no pose makes it agree with the model
+    UNKNOWN_PLACE = api.VW_TRACKING_UNKNOWN_PLACE  #: lost for a while, and no keyframe matches
 
     def __bool__(self) -> bool:
         return self is Tracking.OK
+
+
+class Loop(NamedTuple):
+    """A verified revisit. Frames are numbered as they were pushed."""
+
+    frame: int
+    earlier_frame: int  #: -1 for one of the volume that is being continued
+    drift: float  #: metres by which the path had missed the place
+    drift_angle: float  #: radians
+    is_outvoted: bool  #: other loops contradict it, so it has little effect
 
 
 class Raycast(NamedTuple):
@@ -70,16 +81,29 @@ def _color_image(arrays: Framework, color: Array) -> Array:
     return arrays.convert(color, "uint8", packed=True)
 
 
+def _make(device: object, threads: int | None, function: Any, *arguments: Any) -> Resource:
+    """In a context of its own, it runs beside other threads and gives all its memory back."""
+    resource = Resource(Context(name_of(device), threads or default_threads()))
+    resource.call(None, function, resource.context.handle, *arguments, resource.handle)
+    return resource
+
+
 class Volume:
     """The signed distance field that a Fusion builds. It can be used between any two frames."""
 
-    def __init__(self, context: Context, options: api.vw_fusion_options) -> None:
-        """Volumes come from a Fusion."""
-        self._resource = resource = Resource(context)
-        resource.free_with(self, api.vw_fusion_destroy)
-        resource.call(None, api.vw_fusion_create, context.handle, options, resource.handle)
-        self._handle = api.vw_fusion_volume(resource.handle)
-        self._info = api.vw_volume_get_info(self._handle).contents
+    def __init__(self, resource: Resource, handle: Any) -> None:
+        """Volumes come from a Fusion, or from load()."""
+        self._resource = resource
+        self._handle = handle
+        self._info = api.vw_volume_get_info(handle).contents
+
+    @staticmethod
+    def load(path: Path, *, device: object = None, threads: int | None = None) -> "Volume":
+        """From a file of Fusion.save() or Fusion.checkpoint(), or of the command."""
+        resource = _make(device, threads, api.vw_volume_load, c_string(path))
+        volume = Volume(resource, resource.handle)
+        resource.free_with(volume, api.vw_volume_destroy)
+        return volume
 
     def __reduce__(self) -> Any:
         raise TypeError("a volume cannot be pickled or copied")
@@ -155,6 +179,10 @@ class Fusion:
         memory_limit: int | None = None,
         first_pose: ArrayLike | None = None,
         depth_to_color: ArrayLike | None = None,
+        fast: bool = False,
+        close_loops: bool = True,
+        keyframe_memory: int | None = None,
+        continue_from: Path | None = None,
         device: object = None,
         threads: int | None = None,
     ) -> None:
@@ -163,6 +191,9 @@ class Fusion:
         `depth_scale` is depth units per metre, so 1 for depth in metres. Colour is fused only with
         a `color_camera`. `bounds` is [2, 3], the least and the greatest corner. `device` is "cpu",
         "cuda[:N]" or "auto"; by default VOXWELD_DEVICE, or else "auto".
+
+        With `continue_from`, frames are added to that saved volume once one is relocalised in it,
+        and the voxels are the file's.
         """
         options = api.vw_fusion_options(
             depth_camera=camera_to_c(camera),
@@ -176,18 +207,51 @@ class Fusion:
             truncation=truncation,
             max_weight=max_weight,
             memory_limit=memory_limit,
+            fast=fast,
+            close_loops=close_loops,
+            keyframe_memory=keyframe_memory,
         )
         if bounds is not None:
             least, greatest = doubles("bounds", bounds, 2, 3)
             options.set(bounded=True, bounds_min=least, bounds_max=greatest)
-        # In a context of its own, it runs beside other threads and gives all its memory back.
-        context = Context(name_of(device), threads or default_threads())
-        self.camera = camera
-        self.device = context.device
-        self.volume = Volume(context, options)
-        self._options = options
-        self._state = api.vw_fusion_get_state(self.volume._resource.handle).contents
+        if continue_from is None:
+            self._adopt(_make(device, threads, api.vw_fusion_create, options))
+        else:
+            self._adopt(
+                _make(device, threads, api.vw_fusion_continue, c_string(continue_from), options)
+            )
+
+    def _adopt(self, resource: Resource) -> None:
+        self.volume = Volume(resource, api.vw_fusion_volume(resource.handle))
+        resource.free_with(self.volume, api.vw_fusion_destroy)
+        self._options = api.vw_fusion_get_options(resource.handle).contents
+        self._state = api.vw_fusion_get_state(resource.handle).contents
         self._like: tuple[Framework, str] = (NUMPY, "cpu")
+        self.camera: Camera = camera_from_c(self._options.depth_camera)
+        self.device = resource.context.device
+
+    @classmethod
+    def resume(cls, path: Path, *, device: object = None, threads: int | None = None) -> "Fusion":
+        """From a checkpoint. On the same device, it goes on as if there had been no break."""
+        fusion = cls.__new__(cls)
+        fusion._adopt(_make(device, threads, api.vw_fusion_resume, c_string(path), None))
+        return fusion
+
+    def save(self, path: Path) -> None:
+        """The volume, for Volume.load() and `continue_from`. Settle first."""
+        resource = self.volume._resource
+        resource.call(None, api.vw_fusion_save, resource.handle, c_string(path))
+
+    def checkpoint(self, path: Path, notes: str = "") -> None:
+        """The same, with all that resume() needs, and with text of the caller's own."""
+        resource = self.volume._resource
+        arguments = c_string(path), c_string(notes)
+        resource.call(None, api.vw_fusion_checkpoint, resource.handle, *arguments)
+
+    @property
+    def notes(self) -> str:
+        """Of the checkpoint that it was resumed from."""
+        return text(api.vw_fusion_notes(self.volume._resource.handle))
 
     def __repr__(self) -> str:
         return f"Fusion(on {self.device}, {self.frames} frames, {self.frames_lost} lost)"
@@ -206,6 +270,27 @@ class Fusion:
     def frames_lost(self) -> int:
         return int(self._state.frames_lost)
 
+    @property
+    def relocalisations(self) -> int:
+        return int(self._state.relocalisations)
+
+    @property
+    def corrections(self) -> int:
+        """Times that loops have moved the path, and the volume was made anew from keyframes."""
+        return int(self._state.corrections)
+
+    @property
+    def trajectory(self) -> Trajectory:
+        """Of the fused frames, as corrected so far. Its times count the pushes from zero."""
+        path = api.vw_fusion_path(self.volume._resource.handle).contents
+        return _trajectory([(at.time, pose_from_c(at.pose)) for at in path.poses[: path.count]])
+
+    @property
+    def loops(self) -> list[Loop]:
+        handle = self.volume._resource.handle
+        found = (api.vw_fusion_loop(handle, i).contents for i in range(self._state.loops))
+        return [Loop(*(getattr(loop, name) for name in Loop._fields)) for loop in found]
+
     def _reachable(self, image: Array, arrays: Framework | None = None) -> tuple[Framework, Array]:
         """The library reads the host and its own GPU. Images on that share one framework."""
         own = framework_of(image)
@@ -214,14 +299,8 @@ class Fusion:
             return arrays or own, (arrays or own).adopt(image)
         return NUMPY, to_host(image)
 
-    def push(
-        self, depth: Array, color: Array | None = None, pose: ArrayLike | None = None
-    ) -> Tracking:
-        """Fuses a frame at `pose`, or else where it is tracked to. A lost frame is no error.
-
-        `depth` is [height, width], where 0, 65535, NaN and infinity are missing. `color` is RGB,
-        RGBA or grey, from 0 to 255, or as floats to 1. Both are on the host or a GPU.
-        """
+    def _send(self, depth: Array, color: Array | None, call: Any, before: Any, after: Any) -> Array:
+        """Calls a function with the images between other arguments. Returns the depth it got."""
         resource = self.volume._resource
         given = framework_of(depth)
         like = (given, given.device(given.adopt(depth)))
@@ -233,14 +312,49 @@ class Fusion:
             color = _color_image(color_arrays, color)
             images[1] = color_arrays.describe(color)
             arrays = color_arrays if arrays is NUMPY else arrays
-        known = None if pose is None else pose_to_c(pose)
         stream = arrays.stream(resource.context)
-        resource.call(stream, api.vw_fusion_push, resource.handle, *images, known)
+        resource.call(stream, call, resource.handle, *before, *images, *after)
         self._like = like
+        return depth
+
+    def push(
+        self, depth: Array, color: Array | None = None, pose: ArrayLike | None = None
+    ) -> Tracking:
+        """Fuses a frame at `pose`, or else where it is tracked to. A lost frame is no error.
+
+        `depth` is [height, width], where 0, 65535, NaN and infinity are missing. `color` is RGB,
+        RGBA or grey, from 0 to 255, or as floats to 1. Both are on the host or a GPU.
+        """
+        known = None if pose is None else pose_to_c(pose)
+        depth = self._send(depth, color, api.vw_fusion_push, (), (known,))
         tracking = Tracking(self._state.tracking)
         if self.frames == 1:
             self._check_scale(to_host(depth))
         return tracking
+
+    def settle(self, frames: Iterable[tuple[Array, Array | None]] | None = None) -> None:
+        """Makes the small corrections that were put off. Call it before the final path and mesh.
+
+        A correction leaves only the keyframes in the volume. For a smoother mesh, give the depth
+        and colour of every push again, in order. They are read only after a correction.
+        """
+        resource = self.volume._resource
+        resource.call(None, api.vw_fusion_settle, resource.handle)
+        if frames is None or not self.corrections:
+            return
+        resource.call(None, api.vw_fusion_rewind, resource.handle)
+        number = -1
+        try:
+            for number, (depth, color) in zip(range(self.frames), frames, strict=False):
+                self._send(depth, color, api.vw_fusion_replay, (number,), ())
+            if number + 1 < self.frames:
+                raise ArgumentError(
+                    f"{self.frames} frames were pushed, and {number + 1} given again"
+                )
+        except OutOfMemoryError as error:
+            logger.warning("the second pass failed, so the volume holds the keyframes: %s", error)
+        finally:
+            resource.call(None, api.vw_fusion_settle, resource.handle)
 
     def _check_scale(self, depth: Any) -> None:
         options = self._options
@@ -299,17 +413,25 @@ def fuse(
 ) -> Scan:
     """Fuses a whole sequence, or the recording in a folder, with the options of Fusion.
 
-    With `use_poses` it takes the sequence's poses, and skips the frames that have none.
+    With `use_poses` it takes the sequence's poses, and skips the frames that have none. If a
+    loop corrects the path, the frames are read a second time.
     """
     if isinstance(frames, str | os.PathLike):
         frames = Recording(frames)
+    if use_poses and isinstance(frames, Recording):
+        frames.check_poses()
     options.setdefault("depth_scale", frames.depth_scale)
+    options.setdefault("fast", use_poses)
     fusion = Fusion(frames.camera, frames.color_camera, **options)
-    path, reference = [], []
+
+    def is_usable(frame: Frame) -> bool:
+        return frame.pose is not None or not use_poses
+
+    times, reference = [], []
     for done, frame in enumerate(frames, 1):
-        is_usable = frame.pose is not None or not use_poses
-        if is_usable and fusion.push(frame.depth, frame.color, frame.pose if use_poses else None):
-            path.append((frame.time, fusion.pose))
+        pose = frame.pose if use_poses else None
+        if is_usable(frame) and fusion.push(frame.depth, frame.color, pose):
+            times.append(frame.time)
             if frame.pose is not None:
                 reference.append((frame.time, frame.pose))
         if progress:
@@ -319,4 +441,8 @@ def fuse(
             "no depth is in range; check depth_scale" if fusion.frames else "no frame has a pose"
         )
         raise ArgumentError(f"nothing was fused, since {cause}")
-    return Scan(fusion.mesh(), _trajectory(path), _trajectory(reference), fusion)
+    if not times:
+        raise ArgumentError("nothing was fused, since no frame shows a place of the saved volume")
+    fusion.settle((frame.depth, frame.color) for frame in frames if is_usable(frame))
+    path = Trajectory(np.array(times), fusion.trajectory.poses)
+    return Scan(fusion.mesh(), path, _trajectory(reference), fusion)

@@ -31,8 +31,13 @@ class Mesh:
         return mesh_made_by(lambda made: api.vw_mesh_read_ply(c_string(path), made))
 
     def write(self, path: Path) -> None:
-        """As binary PLY."""
-        api.vw_mesh_write_ply(c_string(path), mesh_to_c(self))
+        """As binary PLY, OBJ or glTF, by the name's ending: .ply, .obj or .glb."""
+        api.vw_mesh_write(c_string(path), mesh_to_c(self))
+
+    def without_small_pieces(self, min_triangles: int) -> "Mesh":
+        """Without the connected pieces that have fewer, and the vertices that are then unused."""
+        mesh, least = mesh_to_c(self), max(integer("min_triangles", min_triangles), 0)
+        return mesh_made_by(lambda made: api.vw_mesh_without_small_pieces(mesh, least, made))
 
     def write_preview(
         self, path: Path, cameras: Trajectory | None = None, width: int = 1280, height: int = 960

@@ -1,4 +1,4 @@
-"""Sequences of frames: recordings on disk, and the simulated room."""
+"""Sequences of frames: recordings on disk, and simulated ones."""
 
 import contextlib
 import ctypes
@@ -7,7 +7,7 @@ import operator
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +17,7 @@ from . import _native
 from ._context import when_unused
 from ._convert import Doubles, Path, c_string, doubles, host_view, pointer, text
 from .device import Settings
+from .errors import ArgumentError
 from .geometry import Camera, camera_from_c, pose_from_c
 
 #: Called with the work done and the total. An exception that it raises stops the work.
@@ -31,13 +32,22 @@ def no_progress(done: int, total: int) -> None:
 class Frame:
     number: int  #: its position in the whole sequence
     time: float  #: seconds; the number in its file's name where there is no clock
-    depth: NDArray[np.uint16]  #: [height, width], in the sequence's depth units
+    depth: NDArray[Any]  #: uint16 or float32 [height, width], in the sequence's depth units
     color: NDArray[np.uint8] | None  #: [height, width, 3], RGB
     pose: Doubles | None  #: the reference pose, if there is one
 
 
+def _distortion(name: str, terms: Sequence[float] | None) -> Doubles | None:
+    if terms is None:
+        return None
+    given = doubles(name, np.ravel(terms), -1)
+    if len(given) not in (4, 5, api.VW_DISTORTION_TERMS):
+        raise ArgumentError(f"{name} has {len(given)} numbers; it takes 4, 5 or 8")
+    return np.pad(given, (0, api.VW_DISTORTION_TERMS - len(given)))
+
+
 class Recording:
-    """A folder of frames in one of the layouts of docs/cli.md.
+    """A folder of frames in one of the layouts of docs/recordings.md.
 
     Each iteration is a pass of its own, decoded ahead on other threads.
     """
@@ -48,24 +58,43 @@ class Recording:
         *,
         frames: slice = slice(None),
         color: bool = True,
-        intrinsics: Sequence[float] | None = None,
-        color_intrinsics: Sequence[float] | None = None,
+        intrinsics: Sequence[float] | Path | None = None,
+        color_intrinsics: Sequence[float] | Path | None = None,
+        distortion: Sequence[float] | None = None,
+        color_distortion: Sequence[float] | None = None,
         depth_scale: float | None = None,
+        kinect_disparity: bool = False,
+        poses: Path | None = None,
+        world_to_camera: bool = False,
+        opengl_axes: bool = False,
     ) -> None:
-        """Intrinsics, as fx, fy, cx, cy, and depth units per metre override the recording's."""
+        """What is given overrides the recording's own, as the command's flags do.
+
+        Intrinsics are fx, fy, cx, cy, or a file. Distortion is OpenCV's 4, 5 or 8 numbers, and is
+        taken out of the frames. `poses` is a file, or a folder of files.
+        """
         self.path = os.path.abspath(path)
-        self._options = {
+        self._options: dict[str, Any] = {
             "start": frames.start,
             "stop": frames.stop,
             "step": frames.step,
             "color": color,
             "depth_scale": depth_scale,
+            "depth_format": api.VW_DEPTH_KINECT11 if kinect_disparity else None,
+            "depth_distortion": _distortion("distortion", distortion),
+            "color_distortion": _distortion("color_distortion", color_distortion),
+            "poses": None if poses is None else c_string(os.path.abspath(poses)),
+            "world_to_camera": world_to_camera,
+            "opengl_axes": opengl_axes,
         }
-        for name, given in (
-            ("depth_intrinsics", intrinsics),
-            ("color_intrinsics", color_intrinsics),
+        for name, file, given in (
+            ("depth_intrinsics", "intrinsics_file", intrinsics),
+            ("color_intrinsics", "color_intrinsics_file", color_intrinsics),
         ):
-            self._options[name] = None if given is None else doubles(name, given, 4)
+            if isinstance(given, str | os.PathLike):
+                self._options[file] = c_string(os.path.abspath(given))
+            elif given is not None:
+                self._options[name] = doubles(name, given, 4)
         with self._open() as source:
             info = api.vw_source_get_info(source).contents
             self.layout = text(info.layout)
@@ -87,6 +116,11 @@ class Recording:
         finally:
             if os.getpid() == process:  # a forked child has none of the threads to stop
                 api.vw_source_close(source)
+
+    def check_poses(self) -> bool:
+        """Whether neighbouring frames agree with the reference poses. If not, the log says more."""
+        with self._open() as source:
+            return bool(api.vw_source_check_poses(source))
 
     def __len__(self) -> int:
         return self._frames
@@ -113,8 +147,11 @@ class Recording:
                 )
 
 
+_SCENES = {"room": api.VW_SCENE_ROOM, "hall": api.VW_SCENE_HALL, "wall": api.VW_SCENE_WALL}
+
+
 class Simulation:
-    """A furnished room seen by a Kinect-like sensor, with exact poses; see docs/simulate.md.
+    """A scene seen by a Kinect-like sensor, with exact poses; see docs/simulate.md.
 
     It serves wherever a Recording does, and can also be indexed.
     """
@@ -125,10 +162,12 @@ class Simulation:
         self,
         frames: int | None = None,
         *,
+        scene: Literal["room", "hall", "wall"] = "room",
         width: int = 640,
         height: int = 480,
-        loop_frames: int = 450,
+        loop_frames: int | None = None,
         noise: float = 1,
+        distortion: float = 0,
         seed: int = 1,
     ) -> None:
         """The camera goes round once in `loop_frames`, which is also the default for `frames`."""
@@ -138,12 +177,18 @@ class Simulation:
             "height": height,
             "loop_frames": loop_frames,
             "noise": noise,
+            "distortion": distortion,
             "seed": seed,
         }
+        if scene not in _SCENES:
+            raise ArgumentError(f"scene is {scene!r}; it must be one of {', '.join(_SCENES)}")
+        self._scene = scene
         self._handle = ctypes.c_void_p()
         self._locks: dict[int, Any] = {}
         when_unused(self, api.vw_simulation_destroy, self._handle)
-        options = api.vw_simulation_options(threads=Settings.threads, **self._arguments)
+        options = api.vw_simulation_options(
+            scene=_SCENES[scene], threads=Settings.threads, **self._arguments
+        )
         api.vw_simulation_create(options, self._handle)
         self._info = api.vw_simulation_get_info(self._handle).contents
         self.camera: Camera = camera_from_c(self._info.camera)
@@ -156,7 +201,7 @@ class Simulation:
         return self._locks.setdefault(os.getpid(), threading.RLock())
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._arguments
+        return {**self._arguments, "scene": self._scene}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Simulation.__init__(self, **state)
@@ -177,7 +222,7 @@ class Simulation:
         return (self[number] for number in range(len(self)))
 
     def distance(self, points: ArrayLike) -> Doubles:
-        """Metres from each point, [N, 3], to the room's true surface."""
+        """Metres from each point, [N, 3], to the scene's true surface."""
         rows = doubles("points", points, -1, 3)
         return np.array([api.vw_simulation_distance(self._handle, pointer(row)) for row in rows])
 

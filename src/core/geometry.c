@@ -2,6 +2,7 @@
 
 #include "core/rigid.h"
 #include "core/status.h"
+#include "core/vector.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,6 +34,48 @@ void vw_pose_apply(const vw_pose *pose, const double point[3], double moved[3])
         const double *r = pose->rotation[row];
         moved[row] = r[0] * x + r[1] * y + r[2] * z + pose->translation[row];
     }
+}
+
+vw_pose vw_pose_relative(const vw_pose *base, const vw_pose *pose)
+{
+    const vw_pose back = rigid_inverse(base);
+    return rigid_compose(&back, pose);
+}
+
+void vw_pose_to_twist(const vw_pose *pose, double twist[6])
+{
+    double numbers[7];
+    vw_pose_to_tum(pose, numbers);
+    const double *q = numbers + 3;
+    const double sine = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2]);
+    const double scale = sine > 0 ? 2 * atan2(sine, q[3]) / sine : 0;
+    for (int i = 0; i < 3; i++) {
+        twist[i] = scale * q[i];
+        twist[3 + i] = numbers[i];
+    }
+}
+
+vw_gap vw_pose_gap(const vw_pose *a, const vw_pose *b)
+{
+    const vw_pose step = vw_pose_relative(a, b);
+    double twist[6];
+    vw_pose_to_twist(&step, twist);
+    return (vw_gap){vector_length(vector_of(twist + 3)), vector_length(vector_of(twist))};
+}
+
+vw_pose vw_pose_between(const vw_pose *from, const vw_pose *to, double fraction)
+{
+    const vw_pose step = vw_pose_relative(from, to);
+    double numbers[7];
+    vw_pose_to_tum(&step, numbers);
+    const double *q = numbers + 3;
+    const double sine = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2]);
+    const double half_angle = fraction * atan2(sine, q[3]);
+    const double scale = sine > 0 ? sin(half_angle) / sine : 0;
+    const double shift[3] = {fraction * numbers[0], fraction * numbers[1], fraction * numbers[2]};
+    const vw_pose part =
+        rigid_from_quaternion(shift, scale * q[0], scale * q[1], scale * q[2], cos(half_angle));
+    return rigid_compose(from, &part);
 }
 
 static vw_status check_finite(const double *numbers, int count)

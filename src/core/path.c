@@ -62,6 +62,29 @@ vw_status vw_path_copy(const char *path, char **copy)
     return *copy ? VW_OK : VW_OUT_OF_MEMORY();
 }
 
+/* strverscmp() takes digits after a zero for a fraction, and so puts 010 before 9. */
+int vw_name_compare(const char *a, const char *b)
+{
+    const char *left = a;
+    const char *right = b;
+    while (*left || *right) {
+        size_t length = 1;
+        if (strspn(left, VW_DIGITS) && strspn(right, VW_DIGITS)) {
+            left += strspn(left, "0");
+            right += strspn(right, "0");
+            length = strspn(left, VW_DIGITS);
+            if (length != strspn(right, VW_DIGITS))
+                return length < strspn(right, VW_DIGITS) ? -1 : 1;
+        }
+        const int order = strncmp(left, right, length);
+        if (order != 0)
+            return order;
+        left += length;
+        right += length;
+    }
+    return strcmp(a, b);
+}
+
 bool vw_name_ends_in(const char *name, size_t length, const char *suffix)
 {
     const size_t tail = strlen(suffix);

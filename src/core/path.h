@@ -7,6 +7,8 @@
 #include <limits.h>
 #include <string.h>
 
+#define VW_DIGITS "0123456789"
+
 typedef struct vw_path {
     char text[PATH_MAX];
 } vw_path;
@@ -31,6 +33,16 @@ vw_status vw_path_folder(const char *path, vw_path *folder);
 
 /* A copy for the caller to free. */
 vw_status vw_path_copy(const char *path, char **copy);
+
+/* As strcmp(), but digits count as numbers: 2 comes before 10, and before 010. */
+int vw_name_compare(const char *a, const char *b);
+
+/* The part after the last slash. */
+static inline const char *vw_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
 
 /* Whether the first `length` bytes of `name` end in `suffix`, in either case. */
 bool vw_name_ends_in(const char *name, size_t length, const char *suffix);

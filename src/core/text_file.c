@@ -6,6 +6,7 @@
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* Over five hours of poses at 100 Hz. */
 static const size_t MAX_TEXT_BYTES = (size_t)256 << 20;
@@ -25,7 +26,9 @@ static const struct {
 static vw_status read_all(FILE *file, const char *path, char **bytes, size_t *size)
 {
     *size = 0;
-    for (size_t capacity = 4096; capacity <= MAX_TEXT_BYTES; capacity *= 2) {
+    struct stat about;
+    const bool may_fit = fstat(fileno(file), &about) != 0 || (size_t)about.st_size < MAX_TEXT_BYTES;
+    for (size_t capacity = 4096; may_fit && capacity <= MAX_TEXT_BYTES; capacity *= 2) {
         char *grown = realloc(*bytes, capacity);
         if (!grown)
             return VW_OUT_OF_MEMORY();

@@ -62,6 +62,15 @@ VW_INLINE vfloat3 move_direction(const motion *by, vfloat3 d)
                         m[2][0] * d.x + m[2][1] * d.y + m[2][2] * d.z);
 }
 
+/* The inverse of that, for a motion with no change of unit. */
+VW_INLINE vfloat3 move_direction_back(const motion *by, vfloat3 d)
+{
+    const float(*m)[3] = by->linear;
+    return vfloat3_make(m[0][0] * d.x + m[1][0] * d.y + m[2][0] * d.z,
+                        m[0][1] * d.x + m[1][1] * d.y + m[2][1] * d.z,
+                        m[0][2] * d.x + m[1][2] * d.y + m[2][2] * d.z);
+}
+
 VW_INLINE vfloat3 move_point(const motion *by, vfloat3 p)
 {
     const float(*m)[3] = by->linear;

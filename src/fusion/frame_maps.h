@@ -19,12 +19,19 @@ typedef struct level_maps {
     float *vertices; /* three channels; the third is the filtered depth */
     float *normals;  /* three channels */
     uint8_t *valid;
+    float *brightness; /* smoothed, up to 255; zero where unknown. Only from the detail level on. */
 } level_maps;
+
+enum {
+    ALL_COLORS_COUNT = -1
+};
 
 /* What may change from one frame to the next. It lives in device memory. */
 typedef struct frame_format {
     int depth_is_float;
     int has_color;
+    int missing_color; /* a pixel that stands for none, or ALL_COLORS_COUNT */
+    int weight;        /* the number of frames that this one counts as; at most max_weight */
 } frame_format;
 
 typedef struct frame_maps {
@@ -42,6 +49,12 @@ typedef struct frame_maps {
     pinhole color_camera;
     motion depth_to_color;
     int32_t *color; /* dense; red in the lowest byte */
+
+    int detail; /* the level at which colour is tracked and keyframes are kept */
+    /* Laid out like that level, or null if colour is not tracked: the colour at each depth pixel,
+     * which is black only where it is unknown, and its brightness before smoothing. */
+    int32_t *registered;
+    float *raw_brightness;
 } frame_maps;
 
 VW_INLINE float *level_depth(const level_maps *level)

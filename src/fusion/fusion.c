@@ -1,44 +1,77 @@
-/* A frame's way through the stages. The host queues all of it, then waits once, for the pose;
- * whether the frame is fused is decided on the device, which goes on to integrate and raycast
- * while the caller fetches the next frame. */
+/* A fusion's life, and what follows from each frame once it is located. */
 #include "fusion/fusion.h"
 
-#include "core/clock.h"
 #include "core/status.h"
 #include "device/builtin.h"
-#include "fusion/allocate.h"
-#include "fusion/integrate.h"
 #include "fusion/options.h"
 
 #include <stdlib.h>
 
+/* Voxels by which a loop must move some surface for the volume to be made anew at once. */
+static const double URGENT_CORRECTION = 2;
+
+/* A guide that correlates less with a frame is blurred, dark or out of date, and the frame takes
+ * its place. */
+static const float FRESH_GUIDE = 0.6f;
+
 /* Casting more than a ray for each voxel shows the tracker nothing new. So the model has the
  * coarsest of the two finer levels whose pixels, in the middle of the range, are within a voxel. */
-static const pinhole *choose_model_camera(const frame_maps *maps, double voxel_size)
+static int choose_model_level(const vw_fusion_options *options)
 {
-    const pinhole *halved = &maps->levels[1].camera;
-    return pixel_span(halved) * maps->max_depth / 2 <= voxel_size ? halved
-                                                                  : &maps->levels[0].camera;
+    const pinhole halved = pinhole_at_level(&options->depth_camera, 1);
+    return pixel_span(&halved) * options->max_depth / 2 <= options->voxel_size;
 }
 
-static vw_status set_up(vw_fusion *fusion, const vw_fusion_options *options)
+/* The same, unless that leaves too few pixels for a keyframe's own pyramid. */
+static int choose_detail(const vw_fusion_options *options)
+{
+    const int least_side = 200;
+    const vw_camera *camera = &options->depth_camera;
+    return min_int(camera->width, camera->height) < least_side ? 0 : choose_model_level(options);
+}
+
+static vw_status set_up(vw_fusion *fusion, bool has_color)
 {
     vw_context *context = fusion->context;
+    const vw_fusion_options *options = &fusion->options;
     const frame_maps *maps = &fusion->measurer.maps;
-    VW_TRY(vw_volume_create(context, options, &fusion->volume));
+    VW_TRY(vw_volume_init(context, options, has_color, &fusion->volume));
     VW_TRY(vw_volume_check_pose(&fusion->volume, &options->first_pose, "first_pose",
                                 &fusion->state.pose));
     VW_TRY(vw_allocate_zeroed(context, sizeof(frame_state), &fusion->on_device));
     VW_TRY(vw_allocate_pinned(context, sizeof(frame_state), (void **)&fusion->sent));
     VW_TRY(vw_allocate_pinned(context, sizeof(frame_state), (void **)&fusion->received));
     VW_TRY(vw_event_create_untimed(context, &fusion->located));
-    VW_TRY(vw_measurer_create(context, options, &fusion->on_device->format, &fusion->measurer));
-    VW_TRY(vw_raycaster_create(context, choose_model_camera(maps, options->voxel_size),
+    VW_TRY(vw_measurer_create(context, options, choose_detail(options), &fusion->on_device->format,
+                              &fusion->measurer));
+    VW_TRY(vw_raycaster_create(context, &maps->levels[choose_model_level(options)].camera,
                                &fusion->model));
     VW_TRY(vw_allocate_zeroed(context,
                               vw_track_scratch_bytes(context, options->depth_camera.height),
                               &fusion->partial_sums));
+    if (!options->fast)
+        VW_TRY(vw_atlas_create(context, options, maps, &fusion->atlas));
     return vw_builtins_load(context, VW_TRACK_KERNELS);
+}
+
+vw_status vw_fusion_make(vw_context *context, const vw_fusion_options *options, bool has_color,
+                         vw_fusion **fusion)
+{
+    vw_fusion *made = malloc(sizeof *made);
+    if (!made)
+        return VW_OUT_OF_MEMORY();
+    *made = (vw_fusion){
+        .context = context,
+        .options = *options,
+        .state.color_is_registered = true,
+        .prediction = vw_pose_identity(),
+        .agreement = 1,
+    };
+    const vw_status status = set_up(made, has_color || options->color_camera.width);
+    if (status != VW_OK)
+        vw_fusion_destroy(&made);
+    *fusion = made;
+    return status;
 }
 
 vw_status vw_fusion_create(vw_context *context, const vw_fusion_options *options,
@@ -50,23 +83,7 @@ vw_status vw_fusion_create(vw_context *context, const vw_fusion_options *options
     VW_REQUIRE(options);
     vw_fusion_options resolved;
     VW_TRY(vw_fusion_options_resolve(options, &resolved));
-
-    vw_fusion *made = malloc(sizeof *made);
-    if (!made)
-        return VW_OUT_OF_MEMORY();
-    *made = (vw_fusion){.context = context, .prediction = vw_pose_identity(), .agreement = 1};
-    const vw_status status = set_up(made, &resolved);
-    if (status != VW_OK)
-        vw_fusion_destroy(&made);
-    *fusion = made;
-    return status;
-}
-
-static void reset_graphs(vw_fusion *fusion)
-{
-    vw_graph_reset(fusion->context, &fusion->locate);
-    vw_graph_reset(fusion->context, &fusion->integrate);
-    vw_graph_reset(fusion->context, &fusion->raycast);
+    return vw_fusion_make(context, &resolved, false, fusion);
 }
 
 void vw_fusion_destroy(vw_fusion **fusion)
@@ -75,7 +92,10 @@ void vw_fusion_destroy(vw_fusion **fusion)
         return;
     vw_fusion *old = *fusion;
     vw_context_drain(old->context); /* its last frame may be on another stream */
-    reset_graphs(old);
+    vw_pipeline_reset(old);
+    vw_atlas_destroy(&old->atlas);
+    vw_history_destroy(&old->history);
+    free(old->loops.list);
     vw_event_destroy(&old->located);
     vw_release(old->context, old->partial_sums);
     vw_raycaster_destroy(old->context, &old->model);
@@ -83,160 +103,78 @@ void vw_fusion_destroy(vw_fusion **fusion)
     vw_release(old->context, old->received);
     vw_release(old->context, old->sent);
     vw_release(old->context, old->on_device);
-    vw_volume_destroy(&old->volume);
+    vw_volume_release(&old->volume);
+    vw_scan_release(&old->earlier);
+    free(old->notes);
     free(old);
     *fusion = NULL;
 }
 
-/* Charges the time since the previous stage ended to this one, if a benchmark is watching. */
-static vw_status end_stage(vw_fusion *fusion, vw_stage stage)
+static bool is_adrift(const vw_atlas *atlas)
 {
-    if (!fusion->stage_seconds)
-        return VW_OK;
-    VW_TRY(vw_context_wait(fusion->context));
-    const double now = vw_seconds();
-    fusion->stage_seconds[stage] += now - fusion->stage_start;
-    fusion->stage_start = now;
-    return VW_OK;
+    return atlas->current != NO_KEYFRAME && !atlas->graph.nodes[atlas->current].is_fixed;
 }
 
-static vw_status queue_locate(void *argument)
+static vw_status add_keyframe(vw_fusion *fusion, const track_job *job)
 {
-    vw_fusion *fusion = argument;
-    vw_context *context = fusion->context;
-    const frame_maps *maps = &fusion->measurer.maps;
-    frame_state *state = fusion->on_device;
-    const track_pass tracking = {
-        .levels = {maps->levels[0], maps->levels[1], maps->levels[2]},
-        .model = fusion->model.map,
-        .voxel_size = fusion->volume.grid.voxel_size,
-        .job = &state->job,
-        .view = &state->view,
-        .partial_sums = fusion->partial_sums,
-        .arrivals = &state->arrivals,
-    };
-    VW_TRY(vw_copy(context, state, fusion->sent, sizeof *state));
-    VW_TRY(vw_measure(context, maps));
-    VW_TRY(end_stage(fusion, VW_STAGE_MEASURE));
-    VW_TRY(vw_track(context, &tracking));
-    VW_TRY(end_stage(fusion, VW_STAGE_TRACK));
-    VW_TRY(vw_allocate_blocks(context, &fusion->volume.grid, maps, &state->view));
-    VW_TRY(vw_copy(context, fusion->received, state, sizeof *state));
-    return end_stage(fusion, VW_STAGE_ALLOCATE);
+    vw_atlas *atlas = &fusion->atlas;
+    const vw_trajectory *path = &fusion->history.path;
+    const int earlier_loops = fusion->loops.count;
+    const int adrift = is_adrift(atlas) ? atlas->current : NO_KEYFRAME;
+    VW_TRY(vw_atlas_glance(atlas, &fusion->measurer.maps, fusion->format.has_color, NULL));
+    VW_TRY(vw_atlas_keep(atlas, fusion->state.frames - 1, job));
+    vw_history_promote(&fusion->history, atlas->current);
+    if (fusion->options.close_loops && is_adrift(atlas))
+        VW_TRY(vw_find_loop(atlas, &fusion->loops));
+    else if (fusion->options.close_loops && adrift != NO_KEYFRAME)
+        VW_TRY(vw_moor(atlas, adrift, &path->poses[path->count - 2].pose, &fusion->loops));
+    return fusion->loops.count > earlier_loops ? vw_correct(fusion, URGENT_CORRECTION) : VW_OK;
 }
 
-static vw_status queue_integrate(void *argument)
+/* Picks the keyframe and the guide for the frame after one that was fused. */
+static vw_status follow_frame(vw_fusion *fusion, const track_job *job)
 {
-    vw_fusion *fusion = argument;
-    VW_TRY(vw_integrate(fusion->context, &fusion->volume.grid, &fusion->measurer.maps,
-                        &fusion->on_device->view));
-    return end_stage(fusion, VW_STAGE_INTEGRATE);
-}
-
-static vw_status queue_raycast(void *argument)
-{
-    vw_fusion *fusion = argument;
-    const raycast_pass pass = {
-        .grid = fusion->volume.grid,
-        .view = &fusion->on_device->view,
-        .target = fusion->model.map,
-        .ranges = fusion->model.ranges,
-        .max_depth = fusion->measurer.maps.max_depth,
-    };
-    VW_TRY(vw_cast_rays(fusion->context, &pass));
-    return end_stage(fusion, VW_STAGE_RAYCAST);
-}
-
-static vw_status run(vw_fusion *fusion, vw_graph *graph, vw_queue_fn *queue)
-{
-    return fusion->stage_seconds ? queue(fusion)
-                                 : vw_graph_run(fusion->context, graph, queue, fusion);
-}
-
-static vw_status refresh_model(vw_fusion *fusion)
-{
-    viewpoint view = vw_volume_viewpoint(&fusion->volume);
-    place_viewpoint(&view, &fusion->state.pose, fusion->volume.grid.voxel_size);
-    VW_TRY(vw_copy(fusion->context, &fusion->on_device->view, &view, sizeof view));
-    VW_TRY(run(fusion, &fusion->raycast, queue_raycast));
-    fusion->model_is_stale = false;
-    return VW_OK;
-}
-
-/* Runs the frame that `sent` describes and fills `received`. A frame whose blocks do not fit has
- * changed no voxel, so it simply runs again in a larger volume. */
-static vw_status run_frame(vw_fusion *fusion)
-{
-    for (;;) {
-        VW_TRY(run(fusion, &fusion->locate, queue_locate));
-        VW_TRY(vw_event_record(fusion->located));
-        VW_TRY(run(fusion, &fusion->integrate, queue_integrate));
-        if (fusion->sent->job.mode != TRACK_KNOWN)
-            VW_TRY(run(fusion, &fusion->raycast, queue_raycast));
-        VW_TRY(vw_event_wait(fusion->located));
-
-        if (fusion->received->view.blocks <= fusion->volume.grid.capacity)
-            return VW_OK;
-        reset_graphs(fusion);
-        VW_TRY(vw_volume_grow(&fusion->volume));
-    }
-}
-
-/* The latest motion, made a little shorter. Repeated in full, its noise would add up from frame to
- * frame in directions that the scene does not constrain, and the camera would slide along a wall.
- */
-static vw_pose predict_motion(const vw_pose *latest)
-{
-    const double friction = 0.005; /* metres and radians a frame */
-    const vw_pose still = vw_pose_identity();
-    const double share = fmax(0, 1 - friction / fmax(rigid_separation(latest, &still), friction));
-    double numbers[7];
-    vw_pose_to_tum(latest, numbers);
-    for (int i = 0; i < 6; i++)
-        numbers[i] *= share;
-    return rigid_from_quaternion(numbers, numbers[3], numbers[4], numbers[5], numbers[6]);
-}
-
-/* A recording may open on a scrap, such as a hand over the lens, to which nothing after it can be
- * aligned. Then the first full view takes its place, and carves it away. */
-static bool had_false_start(const vw_fusion *fusion)
-{
-    const int64_t opening_frames = 30;
-    const float much_wider = 4;
-    const frame_state *result = fusion->received;
-    return !result->view.placed && result->job.report.verdict != LOST_NO_DEPTH &&
-           !fusion->has_known_pose && fusion->volume.frames <= opening_frames &&
-           result->job.report.measured > much_wider * fusion->widest_view;
-}
-
-static void take_result(vw_fusion *fusion)
-{
-    const frame_state *result = fusion->received;
-    const track_job *job = &result->job;
-    vw_fusion_state *state = &fusion->state;
-    const bool fused = result->view.placed;
-    const bool had_depth = job->report.verdict != LOST_NO_DEPTH;
-
-    state->frames++;
-    state->frames_lost += !fused;
-    state->tracking = fused ? VW_TRACKING_OK : (vw_tracking)job->report.verdict;
-    state->iterations = job->report.iterations;
-    state->inlier_fraction = job->report.agreement;
-    state->residual = job->report.residual;
-    /* The model's pose is the only safe guess after a gap, or after a pose from elsewhere. */
-    fusion->prediction =
-        fused && job->mode == TRACK_ALIGN ? predict_motion(&job->relative) : vw_pose_identity();
-    if (!fused)
-        return;
-    state->pose = job->pose;
+    vw_atlas *atlas = &fusion->atlas;
     if (job->mode == TRACK_ALIGN)
-        fusion->agreement = job->report.agreement;
-    fusion->has_model |= had_depth;
-    fusion->has_known_pose |= job->mode == TRACK_KNOWN;
-    fusion->widest_view = fmaxf(fusion->widest_view, job->report.measured);
-    fusion->model_is_stale = job->mode == TRACK_KNOWN;
-    vw_volume_count_frame(&fusion->volume, result->view.blocks, had_depth,
-                          result->format.has_color);
+        vw_slip_add(&atlas->slip, job->information);
+    const int keyframe = job->mode == TRACK_KNOWN && is_adrift(atlas)
+                             ? NO_KEYFRAME
+                             : vw_atlas_choose(atlas, &job->pose, fusion->format.has_color);
+    if (keyframe == NO_KEYFRAME)
+        return add_keyframe(fusion, job);
+    atlas->keyframes[keyframe].followers++;
+    const bool wanted_color =
+        job->mode == TRACK_ALIGN && fusion->format.has_color && vw_atlas_color_weight(atlas) > 0;
+    if (keyframe != atlas->current) {
+        atlas->current = keyframe;
+        atlas->has_guide = false;
+        atlas->slip = (vw_slip){0};
+    } else if (wanted_color && job->report.exposure.correlation < FRESH_GUIDE) {
+        return vw_atlas_glance(atlas, &fusion->measurer.maps, true, &job->pose);
+    }
+    return VW_OK;
+}
+
+void vw_fusion_count_keyframes(vw_fusion *fusion)
+{
+    const vw_atlas *atlas = &fusion->atlas;
+    vw_fusion_state *state = &fusion->state;
+    state->color_is_registered = vw_is_registered(&atlas->registration);
+    state->keyframes = atlas->kept;
+    state->keyframe_bytes = atlas->kept * atlas->matcher.image_bytes;
+    state->loops = fusion->loops.count;
+}
+
+/* The frame is fused by now, so a lack of memory only costs a keyframe or a loop. */
+static vw_status update_keyframes(vw_fusion *fusion, const track_job *job)
+{
+    const vw_status status = follow_frame(fusion, job);
+    vw_fusion_count_keyframes(fusion);
+    if (status == VW_ERROR_MEMORY)
+        vw_log(VW_LOG_WARNING, "a keyframe is left out: %s", vw_last_error());
+    else
+        VW_TRY(status);
+    return vw_pipeline_end_stage(fusion, VW_STAGE_KEYFRAMES);
 }
 
 vw_status vw_fusion_push(vw_fusion *fusion, const vw_tensor *depth, const vw_tensor *color,
@@ -244,40 +182,55 @@ vw_status vw_fusion_push(vw_fusion *fusion, const vw_tensor *depth, const vw_ten
 {
     VW_REQUIRE(fusion);
     VW_REQUIRE(depth);
-    track_job job = {
-        .mode = pose                ? TRACK_KNOWN
-                : fusion->has_model ? TRACK_ALIGN
-                                    : TRACK_SEED,
-        .pose = fusion->state.pose,
-        .relative = fusion->prediction,
-        .previous_agreement = fusion->agreement,
-    };
+    if (fusion->unreplayed > 0)
+        return VW_FAIL(
+            VW_ERROR_ARGUMENT,
+            "a second pass is under way; finish it, or give it up with vw_fusion_settle()");
+    vw_pose known;
     if (pose)
-        VW_TRY(vw_volume_check_pose(&fusion->volume, pose, "the frame's pose", &job.pose));
+        VW_TRY(vw_volume_check_pose(&fusion->volume, pose, "the frame's pose", &known));
+    VW_TRY(vw_history_reserve(&fusion->history));
+    VW_TRY(vw_pipeline_upload(fusion, depth, color));
+    VW_TRY(vw_locate(fusion, pose ? &known : NULL));
 
-    fusion->stage_start = vw_seconds();
-    VW_TRY(vw_measurer_upload(fusion->context, &fusion->measurer, depth, color));
-    VW_TRY(end_stage(fusion, VW_STAGE_UPLOAD));
-    if (job.mode == TRACK_ALIGN && fusion->model_is_stale)
-        VW_TRY(refresh_model(fusion));
-
-    *fusion->sent = (frame_state){
-        .format = {.depth_is_float = depth->dtype == VW_FLOAT32, .has_color = color != NULL},
-        .job = job,
-        .view = vw_volume_viewpoint(&fusion->volume),
-    };
-    VW_TRY(run_frame(fusion));
-    if (had_false_start(fusion)) {
-        fusion->sent->job.mode = TRACK_SEED;
-        VW_TRY(run_frame(fusion));
+    vw_fusion_state *state = &fusion->state;
+    const int64_t frame = state->frames++;
+    if (state->tracking != VW_TRACKING_OK) {
+        state->frames_lost++;
+        return VW_OK;
     }
-    take_result(fusion);
-    return VW_OK;
+    const track_job *job = &fusion->received->job;
+    const bool is_tied = is_relative(job->mode) && !fusion->options.fast;
+    vw_history_add(&fusion->history, frame, &state->pose,
+                   is_tied ? fusion->atlas.current : NO_KEYFRAME);
+    return fusion->options.fast || job->report.verdict == LOST_NO_DEPTH
+               ? VW_OK
+               : update_keyframes(fusion, job);
+}
+
+const vw_trajectory *vw_fusion_path(const vw_fusion *fusion)
+{
+    return &fusion->history.path;
+}
+
+const vw_loop *vw_fusion_loop(const vw_fusion *fusion, int64_t index)
+{
+    return index >= 0 && index < fusion->loops.count ? &fusion->loops.list[index] : NULL;
 }
 
 const vw_fusion_state *vw_fusion_get_state(const vw_fusion *fusion)
 {
     return &fusion->state;
+}
+
+const vw_fusion_options *vw_fusion_get_options(const vw_fusion *fusion)
+{
+    return &fusion->options;
+}
+
+const char *vw_fusion_notes(const vw_fusion *fusion)
+{
+    return fusion->notes ? fusion->notes : "";
 }
 
 vw_volume *vw_fusion_volume(vw_fusion *fusion)

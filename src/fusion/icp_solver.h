@@ -5,8 +5,8 @@
 #ifndef VW_FUSION_ICP_SOLVER_H
 #define VW_FUSION_ICP_SOLVER_H
 
+#include "fusion/exposure.h"
 #include "fusion/frame_maps.h"
-#include "fusion/normal_equations.h"
 
 /* Shares of a level's pixels. */
 #define MIN_MEASURED 0.01f
@@ -36,6 +36,18 @@
 #define NEAR_PREDICTION 0.08f
 #define MIN_AGREEMENT 0.4f
 
+/* A depth sensor's errors are mostly a bias that many pixels share, which colour does not have. So
+ * colour counts for more than its noise suggests, but in all for no more than so many times depth.
+ */
+#define COLOR_CREDIT 6.0f
+#define MAX_COLOR_SHARE 4.0f
+
+/* A weight at which colour decides only the directions that depth leaves open. */
+#define FAINT_COLOR 0.03f
+
+/* Of brightness between frame and guide, below which the colour contradicts the pose. */
+#define MIN_CORRELATION 0.5f
+
 /* If the predicted pose leads to a poor fit, the coarsest level starts again from no motion, and
  * from this turn, in radians, each way about each axis. */
 #define SEARCH_TURN 0.2
@@ -52,18 +64,31 @@ enum {
     LOST_NOT_CONVERGED,
 };
 
+/* What the caller asks of an alignment. */
+typedef struct icp_rules {
+    int finest; /* the last level */
+    int starts; /* 1 to STARTS */
+    float previous_agreement;
+    float tolerated_share; /* of that, near the prediction */
+    float color_weight;    /* up to 1; zero leaves the colour unread */
+    float previous_correlation;
+    float speed; /* the length of the motion from one frame to the next, as far as it is known */
+} icp_rules;
+
 typedef struct icp_report {
     int verdict;
     int iterations;
     float measured; /* the share of pixels with a normal, at the last level that ran */
+    float overlap;  /* the share of those that fall on the model */
     float agreement;
     float residual; /* metres */
+    exposure_fit exposure;
 } icp_report;
 
 typedef struct icp {
     vw_pose estimate; /* from the frame's camera to the model's */
     vw_pose prediction;
-    float previous_agreement;
+    icp_rules rules;
     bool done;
     icp_report report;
 
@@ -73,7 +98,12 @@ typedef struct icp {
 
     int start; /* 0 is the prediction */
     vw_pose best;
-    float best_agreeing; /* pixels */
+    float best_score;
+
+    /* The latest matrix and gradient, of depth and colour together, and the depth's total weight.
+     */
+    double system[SUM_ERROR];
+    double weight;
 } icp;
 
 /* Which pairs count, and for how much. */
@@ -81,6 +111,7 @@ typedef struct icp_gates {
     float max_distance; /* metres between the points of a pair */
     float min_cosine;   /* between their normals */
     float slack;        /* metres of misalignment that the weights allow for */
+    float color_slack;  /* likewise */
 } icp_gates;
 
 /* Most frames settle long before these. */
@@ -99,6 +130,10 @@ VW_INLINE icp_gates icp_current_gates(const icp *state)
     gates.max_distance = state->level == COARSEST ? 0.3f : 0.1f;
     gates.min_cosine = state->level == COARSEST ? 0.8f : 0.7f; /* 37 and 46 degrees */
     gates.slack = fminf(least_slack + 2 * state->step_length, most_slack);
+    /* Few sensors take colour and depth at the same moment, so colour is off by a share of the
+     * motion. */
+    const float lag = 0.15f * state->rules.speed;
+    gates.color_slack = fminf(0.001f + lag + 2 * state->step_length, most_slack);
     return gates;
 }
 
@@ -115,16 +150,16 @@ VW_INLINE void icp_begin_from(icp *state, const vw_pose *guess)
     icp_begin_level(state, COARSEST);
 }
 
-VW_INLINE void icp_begin(icp *state, const vw_pose *prediction, float previous_agreement)
+VW_INLINE void icp_begin(icp *state, const vw_pose *prediction, const icp_rules *rules)
 {
-    const icp_report nothing_yet = {TRACKED, 0, 0, 0, 0};
+    const icp_report nothing_yet = {0}; /* whose verdict is TRACKED */
     state->prediction = *prediction;
-    state->previous_agreement = previous_agreement;
+    state->rules = *rules;
     state->done = false;
     state->report = nothing_yet;
     state->start = 0;
     state->best = *prediction;
-    state->best_agreeing = 0;
+    state->best_score = 0;
     icp_begin_from(state, prediction);
 }
 
@@ -137,26 +172,62 @@ VW_INLINE void icp_finish(icp *state, int verdict)
 VW_INLINE bool agrees(const icp *state, float share_of_previous)
 {
     return state->report.agreement >=
-           fmaxf(share_of_previous * state->previous_agreement, MIN_AGREEMENT);
+           fmaxf(share_of_previous * state->rules.previous_agreement, MIN_AGREEMENT);
+}
+
+VW_INLINE bool correlates(const icp_report *report, float least)
+{
+    return !report->exposure.is_known || report->exposure.correlation >= least;
+}
+
+/* Whether depth and colour both fit about as well as the previous frame's did. */
+VW_INLINE bool fits(const icp *state)
+{
+    return agrees(state, FITS_SHARE) &&
+           correlates(&state->report, FITS_SHARE * state->rules.previous_correlation);
+}
+
+/* Fills state->system. Returns false if there is colour, but the pixels had no exposure to go by.
+ */
+VW_INLINE bool icp_join_systems(icp *state, const double sums[SUMS])
+{
+    const bool had_exposure = state->report.exposure.is_known;
+    if (state->rules.color_weight > 0)
+        state->report.exposure = fit_exposure(sums);
+    const bool has_exposure = state->report.exposure.is_known;
+    state->weight = total_weight(sums);
+    for (int i = 0; i < SUM_ERROR; i++)
+        state->system[i] = sums[i];
+    const double *color = sums + COLOR_SYSTEM;
+    if (had_exposure && has_exposure && total_weight(color) > 0) {
+        const float balance = (float)state->weight / (float)total_weight(color);
+        const double factor =
+            state->rules.color_weight * fminf(COLOR_CREDIT, MAX_COLOR_SHARE * balance);
+        for (int i = 0; i < SUM_ERROR; i++)
+            state->system[i] += factor * color[i];
+    }
+    return had_exposure || !has_exposure;
 }
 
 /* Returns whether the level has settled. */
 VW_INLINE bool icp_take_step(icp *state, const double sums[SUMS])
 {
-    const double weight = total_weight(sums);
+    if (!icp_join_systems(state, sums))
+        return false;
     double step[UNKNOWNS];
-    solve_step(sums, DAMPING * weight, step);
+    solve_step(state->system, DAMPING * state->weight, step);
+    state->report.overlap = (float)sums[SUM_OVERLAPPING] / (float)sums[SUM_MEASURED];
     state->report.agreement = (float)sums[SUM_AGREEING] / (float)sums[SUM_OVERLAPPING];
-    state->report.residual = sqrtf((float)sums[SUM_ERROR] / (float)weight);
+    state->report.residual = sqrtf((float)sums[SUM_ERROR] / (float)state->weight);
 
     float squared_length = 0;
     float gain = 0; /* by which the step would lower the error */
     for (int i = 0; i < UNKNOWNS; i++) {
         squared_length += (float)step[i] * (float)step[i];
-        gain -= (float)step[i] * (float)sums[SUM_GRADIENT + i];
+        gain -= (float)step[i] * (float)state->system[SUM_GRADIENT + i];
     }
     const float error_per_pixel = (float)sums[SUM_ERROR] / (float)sums[SUM_OVERLAPPING];
-    const bool is_noise = gain < SIGNIFICANT_GAIN * error_per_pixel && agrees(state, FITS_SHARE);
+    const bool is_noise = gain < SIGNIFICANT_GAIN * error_per_pixel && fits(state);
     state->step_length = is_noise ? 0 : sqrtf(squared_length);
     if (!is_noise) {
         const vw_pose correction = rigid_from_twist(step);
@@ -168,12 +239,16 @@ VW_INLINE bool icp_take_step(icp *state, const double sums[SUMS])
 /* At the end of the coarsest level: tries another start, or goes on from the best so far. */
 VW_INLINE void icp_end_start(icp *state, float agreeing)
 {
-    if (agreeing > state->best_agreeing) {
-        state->best_agreeing = agreeing;
+    /* Along a wall, every start agrees in depth. */
+    const exposure_fit *color = &state->report.exposure;
+    const float likeness = color->is_known ? fmaxf(color->correlation, MIN_CORRELATION) : 1;
+    const float score = agreeing * likeness * likeness;
+    if (score > state->best_score) {
+        state->best_score = score;
         state->best = state->estimate;
     }
-    const bool fits = state->step_length < CREEPING_STEP && agrees(state, FITS_SHARE);
-    if (!fits && ++state->start < STARTS) {
+    const bool is_found = state->step_length < CREEPING_STEP && fits(state);
+    if (!is_found && ++state->start < state->rules.starts) {
         const int axis = state->start / 2 - 1; /* none for start 1 */
         const double turn = state->start % 2 ? SEARCH_TURN : -SEARCH_TURN;
         double twist[UNKNOWNS];
@@ -190,7 +265,8 @@ VW_INLINE void icp_end_start(icp *state, float agreeing)
 VW_INLINE int icp_verdict(const icp *state)
 {
     const bool expected = rigid_separation(&state->estimate, &state->prediction) < NEAR_PREDICTION;
-    const bool believed = agrees(state, expected ? TOLERATED_SHARE : FITS_SHARE);
+    const bool believed = agrees(state, expected ? state->rules.tolerated_share : FITS_SHARE) &&
+                          correlates(&state->report, MIN_CORRELATION);
     return believed && state->step_length < UNSETTLED_STEP ? TRACKED : LOST_NOT_CONVERGED;
 }
 
@@ -212,7 +288,7 @@ VW_INLINE void icp_advance(icp *state, const double sums[SUMS], int pixels)
         return;
     if (state->level == COARSEST)
         icp_end_start(state, (float)sums[SUM_AGREEING]);
-    else if (state->level > 0)
+    else if (state->level > state->rules.finest)
         icp_begin_level(state, state->level - 1);
     else
         icp_finish(state, icp_verdict(state));

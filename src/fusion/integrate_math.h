@@ -59,10 +59,18 @@ VW_INLINE vmask is_kept(const voxel_grid *grid, const block_header *block, vint3
            (y <= grid->highest[1]) & (z >= grid->lowest[2]) & (z <= grid->highest[2]);
 }
 
-/* The new reading's share of a running average that has seen `count` frames. */
-VW_INLINE vfloat new_share(const voxel_grid *grid, vint count)
+/* What is the same for all the voxels of a block. */
+typedef struct block_in_view {
+    int index;
+    block_header header;
+    motion to_camera; /* from a voxel's position in the block */
+    frame_format format;
+} block_in_view;
+
+/* The share of a reading that counts `weight` times, in a running average of `count` frames. */
+VW_INLINE vfloat new_share(const voxel_grid *grid, vint count, int weight)
 {
-    return 1.0f / vmin(vto_float(count + 1), vfloat_set(grid->max_weight));
+    return (float)weight / vmin(vto_float(count + weight), vfloat_set(grid->max_weight));
 }
 
 /* Besides evening out the field, the slant makes a grazing view count for less in where the average
@@ -82,33 +90,27 @@ VW_INLINE vint blend_channel(vint old, vint pixel, int channel, vfloat share)
     return vround(vlerp(vto_float(old), vto_float(seen), share));
 }
 
-VW_INLINE void integrate_color(const integrate_pass *pass, int voxel, vfloat3 point, vmask wanted)
+VW_INLINE void integrate_color(const integrate_pass *pass, const frame_format *format, int voxel,
+                               vfloat3 point, vmask wanted)
 {
     const frame_maps *maps = &pass->maps;
     const voxel_grid *grid = &pass->grid;
     const projection at = project(&maps->color_camera, move_point(&maps->depth_to_color, point));
     const vint pixel = vgather_int(maps->color, at.y * maps->color_camera.width + at.x);
-    const vmask update = wanted & at.in_view;
+    const vmask update = wanted & at.in_view & (pixel != format->missing_color);
 
     const vint red_green = vload_int(grid->red_green + voxel);
     const vint blue_count = vload_int(grid->blue_count + voxel);
     const vint count = low_half(blue_count);
-    const vfloat share = new_share(grid, count);
+    const vfloat share = new_share(grid, count, format->weight);
     const vint red = blend_channel(high_half(red_green), pixel, 0, share);
     const vint green = blend_channel(low_half(red_green), pixel, 1, share);
     const vint blue = blend_channel(high_half(blue_count), pixel, 2, share);
     vstore_int(grid->red_green + voxel, vselect_int(update, join_halves(red, green), red_green));
     vstore_int(grid->blue_count + voxel,
-               vselect_int(update, join_halves(blue, vmin_int(count + 1, MAX_COUNT)), blue_count));
+               vselect_int(update, join_halves(blue, vmin_int(count + format->weight, MAX_COUNT)),
+                           blue_count));
 }
-
-/* What is the same for all the voxels of a block. */
-typedef struct block_in_view {
-    int index;
-    block_header header;
-    motion to_camera; /* from a voxel's position in the block */
-    bool with_color;
-} block_in_view;
 
 VW_INLINE block_in_view view_block(const integrate_pass *pass, int index)
 {
@@ -116,7 +118,7 @@ VW_INLINE block_in_view view_block(const integrate_pass *pass, int index)
     block_in_view block;
     block.index = index;
     block.header = pass->grid.headers[index];
-    block.with_color = pass->maps.format->has_color;
+    block.format = *pass->maps.format;
     block.to_camera = view->to_camera;
     const int position[3] = {block.header.x, block.header.y, block.header.z};
     for (int axis = 0; axis < 3; axis++) {
@@ -149,17 +151,18 @@ VW_INLINE vint integrate_voxels(const integrate_pass *pass, const block_in_view 
     if (grid->bounded)
         update = update & is_kept(grid, &block->header, local);
 
+    const int weight = block->format.weight;
     const vint count = low_half(old);
     const vfloat seen = vclamp(distance * slant_at(&pass->maps, at), -1, 1) * (float)FULL_DISTANCE;
-    const vint mean = vround(vlerp(voxel_distance(old), seen, new_share(grid, count)));
+    const vint mean = vround(vlerp(voxel_distance(old), seen, new_share(grid, count, weight)));
     const vint updated =
-        vselect_int(update, join_halves(mean, vmin_int(count + 1, MAX_COUNT)), old);
+        vselect_int(update, join_halves(mean, vmin_int(count + weight, MAX_COUNT)), old);
     vstore_int(grid->voxels + voxel, updated);
 
     /* A voxel far in front of the surface would take the colour of what lies behind it. */
     const vmask near_surface = update & (distance < 1.0f);
-    if (block->with_color && vany(near_surface))
-        integrate_color(pass, voxel, point, near_surface);
+    if (block->format.has_color && vany(near_surface))
+        integrate_color(pass, &block->format, voxel, point, near_surface);
     return updated;
 }
 

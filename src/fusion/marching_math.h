@@ -212,7 +212,8 @@ VW_INLINE void write_color(const marching_pass *pass, const int ends[2], float f
         total += weight * COLOR_ONE;
     }
     for (int channel = 0; channel < 3; channel++)
-        color[channel] = total > 0 ? (uint8_t)rintf(sum[channel] / total) : NO_COLOR_GREY;
+        color[channel] =
+            total > 0 ? (uint8_t)fminf(rintf(sum[channel] / total), 255) : NO_COLOR_GREY;
 }
 
 VW_INLINE void write_vertex(const marching_pass *pass, const tile *around, int block, int voxel,

@@ -24,8 +24,9 @@ static void *take_planes(char *storage, size_t *used, const level_maps *level, i
 }
 
 /* Returns the bytes of storage that the maps take. */
-static size_t lay_out(const vw_camera *camera, char *storage, frame_maps *maps)
+static size_t lay_out(const vw_fusion_options *options, char *storage, frame_maps *maps)
 {
+    const vw_camera *camera = &options->depth_camera;
     size_t used = 0;
     for (int i = 0; i < LEVELS; i++) {
         level_maps *level = &maps->levels[i];
@@ -39,6 +40,14 @@ static size_t lay_out(const vw_camera *camera, char *storage, frame_maps *maps)
     }
     maps->raw_depth = take_planes(storage, &used, &maps->levels[0], 1, sizeof(float));
     maps->slant = take_planes(storage, &used, &maps->levels[COARSEST], 1, sizeof(float));
+    if (!options->color_camera.width || options->fast)
+        return used;
+
+    const level_maps *detail = &maps->levels[maps->detail];
+    maps->registered = take_planes(storage, &used, detail, 1, sizeof(int32_t));
+    maps->raw_brightness = take_planes(storage, &used, detail, 1, sizeof(float));
+    for (level_maps *level = &maps->levels[maps->detail]; level < maps->levels + LEVELS; level++)
+        level->brightness = take_planes(storage, &used, level, 1, sizeof(float));
     return used;
 }
 
@@ -47,7 +56,7 @@ static size_t pixel_count(const vw_camera *camera)
     return (size_t)camera->width * (size_t)camera->height;
 }
 
-vw_status vw_measurer_create(vw_context *context, const vw_fusion_options *options,
+vw_status vw_measurer_create(vw_context *context, const vw_fusion_options *options, int detail,
                              const frame_format *format, vw_measurer *measurer)
 {
     frame_maps *maps = &measurer->maps;
@@ -55,12 +64,13 @@ vw_status vw_measurer_create(vw_context *context, const vw_fusion_options *optio
     /* A reading of exactly the limit stays in range whichever way its product is rounded. */
     const double margin = 1 + 1e-6;
     maps->format = format;
+    maps->detail = detail;
     maps->metres_per_unit = (float)(1 / options->depth_scale);
     maps->min_depth = (float)(options->min_depth / margin);
     maps->max_depth = (float)(options->max_depth * margin);
 
-    VW_TRY(vw_allocate_zeroed(context, lay_out(camera, NULL, maps), &measurer->storage));
-    lay_out(camera, measurer->storage, maps);
+    VW_TRY(vw_allocate_zeroed(context, lay_out(options, NULL, maps), &measurer->storage));
+    lay_out(options, measurer->storage, maps);
     VW_TRY(vw_upload_create(context, pixel_count(camera) * sizeof(float), &measurer->depth));
     maps->input_depth = measurer->depth.on_device;
 
@@ -132,6 +142,17 @@ static vw_status launch(vw_context *context, const char *name, const pinhole *ca
     return vw_builtin_launch(context, &kernel, pass);
 }
 
+static vw_status launch_brightness(vw_context *context, const frame_maps *maps)
+{
+    measure_pass pass = {*maps, maps->detail};
+    const pinhole *camera = &maps->levels[maps->detail].camera;
+    VW_TRY(launch(context, "brightness_register", camera, 1, &pass));
+    VW_TRY(launch(context, "brightness_smooth", camera, 1, &pass));
+    while (++pass.level < LEVELS)
+        VW_TRY(launch(context, "brightness_halve", &maps->levels[pass.level].camera, 1, &pass));
+    return VW_OK;
+}
+
 vw_status vw_measure(vw_context *context, const frame_maps *maps)
 {
     if (!vw_on_gpu(context)) {
@@ -146,6 +167,8 @@ vw_status vw_measure(vw_context *context, const frame_maps *maps)
     VW_TRY(launch(context, "measure_filter", finest, 1, &pass));
     for (pass.level = 1; pass.level < LEVELS; pass.level++)
         VW_TRY(launch(context, "measure_halve", &maps->levels[pass.level].camera, 1, &pass));
+    if (maps->registered)
+        VW_TRY(launch_brightness(context, maps));
     return launch(context, "measure_surfaces", finest, LEVELS, &pass);
 }
 

@@ -1,4 +1,5 @@
 /* A thread for each pixel. */
+#include "fusion/brightness_math.h"
 #include "fusion/measure_math.h"
 
 #define PIXEL_KERNEL VW_KERNEL(PIXEL_GROUP_WIDTH *PIXEL_GROUP_HEIGHT)
@@ -46,4 +47,25 @@ PIXEL_KERNEL measure_surfaces(VW_ARGUMENT measure_pass pass)
     int x, y;
     if (find_pixel(&pass.maps.levels[level].camera, &x, &y))
         measure_surface(&pass.maps, level, x, y);
+}
+
+PIXEL_KERNEL brightness_register(VW_ARGUMENT measure_pass pass)
+{
+    int x, y;
+    if (find_pixel(&pass.maps.levels[pass.level].camera, &x, &y) && pass.maps.format->has_color)
+        register_color(&pass.maps, x, y);
+}
+
+PIXEL_KERNEL brightness_smooth(VW_ARGUMENT measure_pass pass)
+{
+    int x, y;
+    if (find_pixel(&pass.maps.levels[pass.level].camera, &x, &y) && pass.maps.format->has_color)
+        smooth_brightness(&pass.maps, x, y);
+}
+
+PIXEL_KERNEL brightness_halve(VW_ARGUMENT measure_pass pass)
+{
+    int x, y;
+    if (find_pixel(&pass.maps.levels[pass.level].camera, &x, &y) && pass.maps.format->has_color)
+        halve_brightness(&pass.maps, pass.level, x, y);
 }

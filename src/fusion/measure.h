@@ -17,7 +17,7 @@ typedef struct vw_measurer {
 } vw_measurer;
 
 /* `format` is in device memory, and the caller sets it for each frame. */
-vw_status vw_measurer_create(vw_context *context, const vw_fusion_options *options,
+vw_status vw_measurer_create(vw_context *context, const vw_fusion_options *options, int detail,
                              const frame_format *format, vw_measurer *measurer);
 
 void vw_measurer_destroy(vw_context *context, vw_measurer *measurer);

@@ -1,3 +1,4 @@
+#include "fusion/brightness_math.h"
 #include "fusion/measure.h"
 #include "fusion/measure_math.h"
 
@@ -11,6 +12,9 @@ typedef enum step {
     FILTER,
     HALVE,
     SURFACE,
+    REGISTER_COLOR,
+    SMOOTH_BRIGHTNESS,
+    HALVE_BRIGHTNESS,
 } step;
 
 typedef struct job {
@@ -49,6 +53,18 @@ static void measure_band(void *argument, int band)
             for (int x = 0; x < width; x += LANES)
                 measure_surface(&maps, level, x, y);
             break;
+        case REGISTER_COLOR:
+            for (int x = 0; x < width; x += LANES)
+                register_color(&maps, x, y);
+            break;
+        case SMOOTH_BRIGHTNESS:
+            for (int x = 0; x < width; x += LANES)
+                smooth_brightness(&maps, x, y);
+            break;
+        case HALVE_BRIGHTNESS:
+            for (int x = 0; x < width; x += LANES)
+                halve_brightness(&maps, level, x, y);
+            break;
         }
     }
 }
@@ -72,4 +88,9 @@ void VW_SIMD_NAME(vw_measure_cpu)(vw_pool *pool, const frame_maps *maps)
         run(pool, maps, level == 0 ? FILTER : HALVE, level);
         run(pool, maps, SURFACE, level);
     }
+    if (!maps->format->has_color || !maps->registered)
+        return;
+    run(pool, maps, REGISTER_COLOR, maps->detail);
+    for (int level = maps->detail; level < LEVELS; level++)
+        run(pool, maps, level == maps->detail ? SMOOTH_BRIGHTNESS : HALVE_BRIGHTNESS, level);
 }

@@ -14,7 +14,18 @@ enum {
     SUM_MEASURED,      /* pixels that have a normal */
     SUM_OVERLAPPING,   /* those of them that fall on the model */
     SUM_AGREEING,      /* those of them that lie on it */
-    SUMS = 32,         /* rounded up to a warp */
+    DEPTH_SUMS = 32,   /* what a tracker without colour needs, rounded up to a warp */
+
+    /* A second matrix and gradient, of the differences in brightness. */
+    COLOR_SYSTEM = SUM_AGREEING + 1,
+    /* Over the pixels that frame and guide both see, with f and g their brightness. */
+    SUM_SHARED = COLOR_SYSTEM + SUM_ERROR,
+    SUM_F,
+    SUM_G,
+    SUM_FF,
+    SUM_GG,
+    SUM_FG,
+    SUMS,
 };
 
 VW_INLINE int triangle_index(int row, int column)
@@ -23,7 +34,7 @@ VW_INLINE int triangle_index(int row, int column)
 }
 
 /* Solves (J^T W J + damping) step = -J^T W e by LDL^T. */
-VW_INLINE void solve_step(const double sums[SUMS], double damping, double step[UNKNOWNS])
+VW_INLINE void solve_step(const double *sums, double damping, double step[UNKNOWNS])
 {
     double lower[UNKNOWNS][UNKNOWNS];
     double inverse_pivot[UNKNOWNS];
@@ -54,7 +65,7 @@ VW_INLINE void solve_step(const double sums[SUMS], double damping, double step[U
 }
 
 /* Normals have unit length, so the shift's part of the diagonal adds up to the weights. */
-VW_INLINE double total_weight(const double sums[SUMS])
+VW_INLINE double total_weight(const double *sums)
 {
     return sums[SUM_MATRIX + triangle_index(3, 3)] + sums[SUM_MATRIX + triangle_index(4, 4)] +
            sums[SUM_MATRIX + triangle_index(5, 5)];

@@ -15,7 +15,7 @@ enum {
 /* Four standard deviations of a Kinect's reading at 3 m, which small voxels need just as much. */
 static const double NOISE_TRUNCATION = 0.05;
 
-VW_OPTIONS_END_WITH(vw_fusion_options, first_pose);
+VW_OPTIONS_END_WITH(vw_fusion_options, keyframe_memory);
 
 void vw_fusion_options_init(vw_fusion_options *options, size_t size)
 {
@@ -27,6 +27,8 @@ void vw_fusion_options_init(vw_fusion_options *options, size_t size)
         .voxel_size = 0.01,
         .max_weight = 255,
         .first_pose = vw_pose_identity(),
+        .close_loops = true,
+        .keyframe_memory = 256000000,
     };
     vw_options_init(options, size, &defaults, sizeof defaults);
 }

@@ -26,7 +26,7 @@ vw_status vw_track(vw_context *context, const track_pass *pass)
     }
     const vw_builtin kernel = {
         .program = VW_TRACK_KERNELS,
-        .name = "track",
+        .name = pass->levels[COARSEST].brightness ? "track_with_color" : "track",
         .groups = {context->record.info.multiprocessors},
         .threads = {TRACK_THREADS},
         .cooperative = true,

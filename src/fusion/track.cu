@@ -8,11 +8,12 @@ enum {
     WARPS = TRACK_THREADS / WARP_SIZE
 };
 
-static_assert(SUMS == WARP_SIZE, "each lane of a warp looks after one sum");
+/* Sums go through the reductions in sets of 32, in which each lane of a warp looks after one. */
+static_assert(DEPTH_SUMS == WARP_SIZE && SUMS == 2 * WARP_SIZE, "one set, or two with colour");
 
 /* Leaves the warp's total of sum i in lane i. At each step a lane gives away half of the sums that
  * it holds and adds up the other half: 31 shuffles, where one sum at a time takes 160. */
-VW_INLINE float reduce_in_warp(float sums[SUMS], int lane)
+VW_INLINE float reduce_in_warp(float sums[WARP_SIZE], int lane)
 {
     VW_UNROLL
     for (int half = WARP_SIZE / 2; half > 0; half /= 2) {
@@ -29,16 +30,16 @@ VW_INLINE float reduce_in_warp(float sums[SUMS], int lane)
     return sums[0];
 }
 
-/* Adds each lane's value across the warps. The totals are in warp 0. */
-VW_INLINE double reduce_across_warps(double value, int warp, int lane)
+typedef double warp_sums[WARPS][SUMS];
+
+/* Once every warp has written its row, each of the first `count` threads gets a column's total. */
+VW_INLINE double reduce_across_warps(const warp_sums values, int count)
 {
-    __shared__ double values[WARPS][WARP_SIZE];
-    values[warp][lane] = value;
     __syncthreads();
     double total = 0;
-    if (warp == 0)
+    if (threadIdx.x < count)
         for (int i = 0; i < WARPS; i++)
-            total += values[i][lane];
+            total += values[i][threadIdx.x];
     return total;
 }
 
@@ -56,57 +57,76 @@ VW_INLINE void wait_for_grid(unsigned *arrivals, unsigned barrier_number)
     __syncthreads();
 }
 
-VW_INLINE float accumulate_in_warp(const track_pass *pass, const icp_round *round, int warp,
-                                   int lane)
+VW_INLINE void accumulate_in_warp(const track_pass *pass, const icp_round *round, bool with_color,
+                                  int warp, int lane, double totals[SUMS])
 {
-    const level_maps *level = &pass->levels[round->level];
-    const int width = level->camera.width;
+    const pinhole *camera = &pass->levels[round->level].camera;
     /* Consecutive warps' worth of pixels go to different thread blocks, to share a small level. */
     const int first = (warp * gridDim.x + blockIdx.x) * WARP_SIZE + lane;
     float sums[SUMS] = {0};
-    for (int pixel = first; pixel < width * level->camera.height;
+    for (int pixel = first; pixel < camera->width * camera->height;
          pixel += gridDim.x * TRACK_THREADS)
-        accumulate_pixels(level, &pass->model, round, pixel % width, pixel / width, sums);
-    return reduce_in_warp(sums, lane);
+        accumulate_pixels(pass, round, with_color, pixel % camera->width, pixel / camera->width,
+                          sums);
+    totals[lane] = reduce_in_warp(sums, lane);
+    if (with_color)
+        totals[WARP_SIZE + lane] = reduce_in_warp(sums + WARP_SIZE, lane);
 }
 
-VW_KERNEL(TRACK_THREADS) track(VW_ARGUMENT track_pass pass)
+VW_INLINE void iterate(const track_pass *pass, bool may_have_color)
 {
     __shared__ icp state;
     __shared__ icp_round round;
+    __shared__ warp_sums by_warp;
     __shared__ double sums[SUMS];
     const int warp = threadIdx.x / WARP_SIZE;
     const int lane = threadIdx.x % WARP_SIZE;
-    const int mode = pass.job->mode;
+    const int mode = pass->job->mode;
+    const bool with_color = may_have_color && pass->job->rules.color_weight > 0;
+    const int count = with_color ? SUMS : DEPTH_SUMS;
     if (threadIdx.x == 0) {
-        icp_begin(&state, &pass.job->relative, pass.job->previous_agreement);
-        round = next_round(&pass, &state);
+        icp_begin(&state, &pass->job->relative, &pass->job->rules);
+        round = first_round(pass, &state);
     }
     __syncthreads();
 
     for (unsigned iteration = 1; !state.done; iteration++) {
         /* Two sets take turns, since a quick thread block writes while a slow one still reads. */
-        float *partial_sums = (float *)pass.partial_sums + iteration % 2 * gridDim.x * SUMS;
-        const double ours =
-            reduce_across_warps(accumulate_in_warp(&pass, &round, warp, lane), warp, lane);
-        if (warp == 0)
-            partial_sums[blockIdx.x * SUMS + lane] = (float)ours;
-        wait_for_grid(pass.arrivals, iteration);
+        float *partial_sums = (float *)pass->partial_sums + iteration % 2 * gridDim.x * SUMS;
+        accumulate_in_warp(pass, &round, with_color, warp, lane, by_warp[warp]);
+        const double ours = reduce_across_warps(by_warp, count);
+        if (threadIdx.x < count)
+            partial_sums[blockIdx.x * SUMS + threadIdx.x] = (float)ours;
+        wait_for_grid(pass->arrivals, iteration);
 
-        double share = 0;
-        for (int group = warp; group < gridDim.x; group += WARPS)
-            share += __ldcg(&partial_sums[group * SUMS + lane]); /* L1 may hold an older turn's */
-        const double total = reduce_across_warps(share, warp, lane);
-        if (warp == 0) {
-            sums[lane] = total;
-            __syncwarp();
-            if (lane == 0) {
-                track_advance(&pass, mode, &state, sums);
-                round = next_round(&pass, &state);
-            }
+        for (int sum = lane; sum < count; sum += WARP_SIZE) {
+            double share = 0;
+            for (int group = warp; group < gridDim.x; group += WARPS)
+                share +=
+                    __ldcg(&partial_sums[group * SUMS + sum]); /* L1 may hold an older turn's */
+            by_warp[warp][sum] = share;
+        }
+        const double total = reduce_across_warps(by_warp, count);
+        if (threadIdx.x < count)
+            sums[threadIdx.x] = total;
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            track_advance(pass, mode, &state, sums);
+            update_round(&round, &state);
         }
         __syncthreads();
     }
     if (blockIdx.x == 0 && threadIdx.x == 0)
-        track_conclude(&pass, &state);
+        track_conclude(pass, &state);
+}
+
+/* A kernel of its own, since the sums for colour take registers even when they are not used. */
+VW_KERNEL(TRACK_THREADS) track(VW_ARGUMENT track_pass pass)
+{
+    iterate(&pass, false);
+}
+
+VW_KERNEL(TRACK_THREADS) track_with_color(VW_ARGUMENT track_pass pass)
+{
+    iterate(&pass, true);
 }

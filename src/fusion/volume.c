@@ -11,9 +11,8 @@
 #include <string.h>
 
 enum {
-    FIRST_CAPACITY = 16384,                /* blocks: about a room at 1 cm */
-    MAX_BLOCKS = INT32_MAX / BLOCK_VOXELS, /* voxels have 32-bit indices */
-    MIN_SLOTS_PER_BLOCK = 2,               /* of the table, which rounds up to a power of two */
+    FIRST_CAPACITY = 16384,  /* blocks: about a room at 1 cm */
+    MIN_SLOTS_PER_BLOCK = 2, /* of the table, which rounds up to a power of two */
     /* Blocks from the origin to a camera. The keys' other half is left for what it sees. */
     MAX_CAMERA_BLOCKS = 1 << (BLOCK_KEY_BITS - 2),
     DEFAULT_MIN_WEIGHT = 3,
@@ -130,7 +129,8 @@ static vw_status set_limits(vw_volume *volume, const vw_fusion_options *options)
     return VW_OK;
 }
 
-vw_status vw_volume_create(vw_context *context, const vw_fusion_options *options, vw_volume *volume)
+vw_status vw_volume_init(vw_context *context, const vw_fusion_options *options, bool has_color,
+                         vw_volume *volume)
 {
     *volume = (vw_volume){
         .context = context,
@@ -138,7 +138,7 @@ vw_status vw_volume_create(vw_context *context, const vw_fusion_options *options
                  .truncation = (float)options->truncation,
                  .max_weight = (float)options->max_weight},
         .blocks = 1,
-        .has_color = options->color_camera.width != 0,
+        .has_color = has_color,
         .info = {.voxel_size = options->voxel_size, .truncation = options->truncation},
     };
     VW_TRY(set_limits(volume, options));
@@ -147,7 +147,7 @@ vw_status vw_volume_create(vw_context *context, const vw_fusion_options *options
     return resize(volume, FIRST_CAPACITY);
 }
 
-void vw_volume_destroy(vw_volume *volume)
+void vw_volume_release(vw_volume *volume)
 {
     if (!volume->context)
         return;
@@ -168,6 +168,27 @@ vw_status vw_volume_grow(vw_volume *volume)
                     1e-6 * (double)volume->info.bytes);
     VW_TRY(vw_rebuild_table(volume->context, &volume->grid, volume->blocks));
     return status;
+}
+
+vw_status vw_volume_reserve(vw_volume *volume, size_t blocks)
+{
+    if (blocks > (size_t)volume->max_blocks)
+        return VW_FAIL(VW_ERROR_MEMORY, "the volume needs %.0f MB, which is over its memory limit",
+                       ceil(1e-6 * (double)(blocks * bytes_per_block(volume))));
+    const int room_to_go_on = (int)blocks / 4;
+    return (int)blocks > volume->grid.capacity ? resize(volume, (int)blocks + room_to_go_on)
+                                               : VW_OK;
+}
+
+vw_status vw_volume_clear(vw_volume *volume)
+{
+    block_array arrays[MAX_ARRAYS];
+    for (int i = list_arrays(&volume->grid, volume->has_color, arrays); i-- > 0;)
+        VW_TRY(vw_fill(volume->context, array_data(&arrays[i]), 0,
+                       volume->blocks * arrays[i].entry_bytes));
+    volume->blocks = 1;
+    volume->info.blocks = volume->frames = 0;
+    return vw_rebuild_table(volume->context, &volume->grid, volume->blocks);
 }
 
 void vw_volume_count_frame(vw_volume *volume, int blocks, bool with_depth, bool with_color)

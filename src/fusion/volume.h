@@ -6,6 +6,13 @@
 
 #include "fusion/raycast.h"
 
+enum {
+    MAX_BLOCKS = INT32_MAX / BLOCK_VOXELS /* voxels have 32-bit indices */
+};
+
+/* Frame numbers serve as times, so they must be exact as doubles. */
+#define MAX_FRAMES ((int64_t)1 << 53)
+
 /* What vw_volume_raycast() keeps between calls. */
 typedef struct vw_picture {
     vw_raycaster caster;
@@ -13,7 +20,7 @@ typedef struct vw_picture {
     vw_raycast images;
 } vw_picture;
 
-/* Starts as all zeros, and can be destroyed after a failed creation. */
+/* Starts as all zeros, and can be released after a failed creation. */
 struct vw_volume {
     vw_context *context;
     voxel_grid grid;
@@ -27,14 +34,20 @@ struct vw_volume {
 };
 
 /* The options have been checked. */
-vw_status vw_volume_create(vw_context *context, const vw_fusion_options *options,
-                           vw_volume *volume);
+vw_status vw_volume_init(vw_context *context, const vw_fusion_options *options, bool has_color,
+                         vw_volume *volume);
 
-void vw_volume_destroy(vw_volume *volume);
+void vw_volume_release(vw_volume *volume);
+
+/* Makes room for so many blocks, block 0 included, in a volume that is empty. */
+vw_status vw_volume_reserve(vw_volume *volume, size_t blocks);
 
 /* After a frame's blocks did not fit: forgets them, and makes more room. Addresses in the grid
  * change. On VW_ERROR_MEMORY the volume is whole and as large as before. */
 vw_status vw_volume_grow(vw_volume *volume);
+
+/* Forgets all that was fused, and keeps the storage. */
+vw_status vw_volume_clear(vw_volume *volume);
 
 /* Counts a frame that was fused and left `blocks` in use. */
 void vw_volume_count_frame(vw_volume *volume, int blocks, bool with_depth, bool with_color);

@@ -17,17 +17,20 @@ static const struct {
     {VW_JPEG_SIGNATURE, vw_jpeg_decode},
 };
 
-static vw_status decode(FILE *file, vw_image_kind kind, vw_image *image)
+/* Leaves `*is_picture` false if it is none of those formats. */
+static vw_status decode(FILE *file, vw_image_kind kind, vw_image *image, bool *is_picture)
 {
     char start[8] = {0};
     if (fread(start, 1, sizeof start, file) == 0)
         return ferror(file) ? VW_FAIL(VW_ERROR_FILE, "%s", strerror(errno))
                             : VW_FAIL(VW_ERROR_FORMAT, "the file is empty");
     rewind(file);
-    for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++)
-        if (memcmp(start, FORMATS[i].signature, strlen(FORMATS[i].signature)) == 0)
+    for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++) {
+        *is_picture = memcmp(start, FORMATS[i].signature, strlen(FORMATS[i].signature)) == 0;
+        if (*is_picture)
             return FORMATS[i].decode(file, kind, image);
-    return VW_FAIL(VW_ERROR_FORMAT, "it is neither a PNG nor a JPEG image");
+    }
+    return VW_OK;
 }
 
 vw_status vw_image_read(const char *path, vw_image_kind kind, vw_image *image)
@@ -35,11 +38,12 @@ vw_status vw_image_read(const char *path, vw_image_kind kind, vw_image *image)
     FILE *file = fopen(path, "rbe");
     if (!file)
         return vw_file_error("open", path, errno);
-    const vw_status status = decode(file, kind, image);
+    bool is_picture = false;
+    const vw_status status = decode(file, kind, image, &is_picture);
     fclose(file);
     if (status != VW_OK)
         return VW_FAIL(status, "cannot read %s: %s", path, vw_last_error());
-    return VW_OK;
+    return is_picture ? VW_OK : vw_array_image_read(path, kind, image);
 }
 
 vw_status vw_image_expect(FILE *file, int width, int height, double least_bits_per_pixel)
@@ -67,7 +71,7 @@ vw_status vw_image_reserve_as(vw_image *image, vw_dtype dtype, int width, int he
         image->capacity = bytes;
     }
     image->pixels = vw_tensor_image(image->pixels.data, dtype, width, height, channels);
-    image->asks_for_turn = false;
+    image->asks_for_turn = image->had_fractions = false;
     return VW_OK;
 }
 

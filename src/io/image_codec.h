@@ -4,6 +4,7 @@
 
 #include "core/output_file.h"
 #include "io/image.h"
+#include "io/input_file.h"
 
 #include <stdio.h>
 
@@ -16,7 +17,12 @@ vw_status vw_jpeg_encode(const vw_tensor *pixels, vw_output *output);
 /* Fails if the file is too small for the pixels that it declares, however well they compress. */
 vw_status vw_image_expect(FILE *file, int width, int height, double least_bits_per_pixel);
 
-vw_status vw_image_reserve_as(vw_image *image, vw_dtype dtype, int width, int height, int channels);
+/* Reads PGM, PPM or PFM as [height, width, channels], whose data the caller frees. `white` becomes
+ * the value of full brightness. */
+vw_status vw_netpbm_decode(vw_input *input, vw_tensor *array, double *white);
+
+/* Reads depth or colour from Netpbm or NPY. Unlike the others, it names the path. */
+vw_status vw_array_image_read(const char *path, vw_image_kind kind, vw_image *image);
 
 static inline int vw_image_channels(const vw_tensor *pixels)
 {

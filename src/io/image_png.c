@@ -1,7 +1,6 @@
 /* PNG, through libpng. It reports a failure by a long jump, so the functions that catch one own
  * nothing, and their callers clean up. */
 #include "io/image_codec.h"
-#include "io/input_file.h"
 
 #include <png.h>
 #include <zlib.h>

@@ -1,12 +1,13 @@
-/* TUM RGB-D: depth.txt and rgb.txt list `timestamp file`, and groundtruth.txt holds a trajectory.
- * Each of the three has its own clock ticks. */
-#include "io/recording.h"
+/* TUM RGB-D and ICL-NUIM: depth.txt and rgb.txt list `timestamp file`, each on its own clock ticks.
+ * An association file has a pair of those on each line. */
+#include "io/image.h"
+#include "io/layout.h"
 #include "io/table.h"
-#include "io/trajectory.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+static const char IMAGE_ENDINGS[] = "*.png|*.jpg|*.jpeg|*.pgm|*.ppm|*.pfm|*.npy";
 
 static const struct {
     const char *words[2]; /* in the name of a sequence */
@@ -15,6 +16,7 @@ static const struct {
     {{"freiburg1", "fr1"}, {"TUM freiburg1", {640, 480, 517.3, 516.5, 318.6, 255.3}}},
     {{"freiburg2", "fr2"}, {"TUM freiburg2", {640, 480, 520.9, 521.0, 325.1, 249.7}}},
     {{"freiburg3", "fr3"}, {"TUM freiburg3", {640, 480, 535.4, 539.2, 320.1, 247.6}}},
+    {{"nuim", "frei_png"}, {"ICL-NUIM", {640, 480, 481.2, -480, 319.5, 239.5}}},
 };
 
 static bool has_word(const char *name, const char *word)
@@ -52,119 +54,132 @@ static const vw_published_camera *find_sensor(const char *folder)
     return found ? found : pop_sensor(path.text);
 }
 
-/* A name with blanks in it spans several fields, up to the one with an extension. */
-static vw_field file_name(const vw_row *row)
+/* A name with blanks in it spans several fields, up to the one with an extension. Moves `column`
+ * past it. */
+static vw_status read_name(const vw_row *row, int *column, vw_path *name)
 {
-    const char *start = row->fields[1].text;
-    for (int i = 1; i < row->count; i++) {
-        const size_t length = (size_t)(row->fields[i].text + row->fields[i].length - start);
-        if (vw_name_ends_in(start, length, ".png") || vw_name_ends_in(start, length, ".jpg") ||
-            vw_name_ends_in(start, length, ".jpeg"))
-            return (vw_field){.text = start, .length = (int)length};
+    const vw_field first = vw_row_field(row, *column);
+    if (first.length == 0)
+        return VW_FAIL(VW_ERROR_FORMAT, "the file name is missing; a line is `timestamp file`");
+    const int most_words = 32;
+    int last = *column;
+    for (int i = *column; i < row->count && i < *column + most_words; i++) {
+        const vw_field word = row->fields[i];
+        const int tail = word.length < (int)sizeof ".jpeg" ? word.length : (int)sizeof ".jpeg" - 1;
+        snprintf(name->text, sizeof name->text, "%.*s", tail, word.text + word.length - tail);
+        if (vw_name_matches(vw_path_name(name->text), IMAGE_ENDINGS)) {
+            last = i;
+            break;
+        }
     }
-    return row->fields[1];
+    const int length = (int)(row->fields[last].text + row->fields[last].length - first.text);
+    snprintf(name->text, sizeof name->text, "%.*s", length, first.text);
+    for (char *backslash = name->text; (backslash = strchr(backslash, '\\'));)
+        *backslash = '/';
+    *column = last + 1;
+    return VW_OK;
 }
 
 typedef struct list_reader {
     const char *folder;
-    vw_recording *images;
+    vw_file_list *lists[2]; /* the second is null unless a line has two images */
 } list_reader;
 
 static vw_status read_row(vw_table *table, void *user)
 {
     const list_reader *reader = user;
-    double time;
-    VW_TRY(vw_table_time(table, 0, &time));
-    if (table->row.count < 2 || table->row.fields[1].length == 0)
-        return VW_FAIL(VW_ERROR_FORMAT, "the file name is missing; a line is `timestamp file`");
-    const vw_field field = file_name(&table->row);
-    vw_path name;
-    snprintf(name.text, sizeof name.text, "%.*s", field.length, field.text);
-    for (char *backslash = name.text; (backslash = strchr(backslash, '\\'));)
-        *backslash = '/';
-    return vw_recording_add(reader->images, time, reader->folder, name.text);
-}
-
-/* Lists the images, of either kind, as the depth images of a recording. */
-static vw_status read_list(const char *folder, const char *path, vw_recording *images)
-{
-    return vw_table_read(path, read_row, &(list_reader){folder, images});
-}
-
-/* Some recorders write timestamps that mean nothing. A list whose names are in order is right. */
-static void settle_order(const char *path, vw_recording *recording)
-{
-    bool by_time = true;
-    bool by_name = true;
-    for (size_t i = 1; i < recording->frame_count; i++) {
-        const vw_frame_files *frame = &recording->frames[i];
-        by_time = by_time && frame[-1].time <= frame->time;
-        by_name = by_name && strverscmp(frame[-1].depth, frame->depth) < 0;
+    for (int i = 0, column = 0; i < 2 && reader->lists[i]; i++) {
+        double time;
+        vw_path name;
+        VW_TRY(vw_table_time(table, column++, &time));
+        VW_TRY(read_name(&table->row, &column, &name));
+        reader->lists[i]->times = VW_TIMES_ARE_SECONDS;
+        VW_TRY(vw_file_list_add(reader->lists[i], vw_as_seconds(time), reader->folder, name.text));
     }
-    if (by_time)
-        return;
-    vw_log(VW_LOG_WARNING, "%s: the timestamps are out of order; taking the frames %s", path,
-           by_name ? "as listed, which is the order of their names" : "by time");
-    if (!by_name)
-        vw_recording_sort(recording);
-}
-
-/* `images` is sorted, and not empty. */
-static const vw_frame_files *nearest_in_time(const vw_recording *images, double time)
-{
-    const vw_frame_files *first = images->frames;
-    for (size_t count = images->frame_count; count > 1;) {
-        const size_t half = count / 2;
-        const bool later = first[half].time - time < time - first[half - 1].time;
-        first += later ? half : 0;
-        count = later ? count - half : half;
-    }
-    return first;
-}
-
-static vw_status attach_colors(const char *path, vw_recording *colors, vw_recording *recording)
-{
-    vw_recording_sort(colors);
-    size_t attached = 0;
-    for (size_t i = 0; i < recording->frame_count && colors->frame_count > 0; i++) {
-        vw_frame_files *frame = &recording->frames[i];
-        const vw_frame_files *nearest = nearest_in_time(colors, frame->time);
-        if (fabs(nearest->time - frame->time) <= VW_SAME_TIME) {
-            VW_TRY(vw_path_copy(nearest->depth, &frame->color));
-            attached++;
-        }
-    }
-    if (attached < recording->frame_count)
-        vw_log(attached ? VW_LOG_NOTICE : VW_LOG_WARNING,
-               "%s has no image within %g s of %zu of the %zu depth frames; they add no colour",
-               path, VW_SAME_TIME, recording->frame_count - attached, recording->frame_count);
     return VW_OK;
 }
 
-static vw_status list(const char *folder, bool color, vw_recording *recording)
+static vw_status read_list(const vw_folder *folder, const char *name, vw_file_list *first,
+                           vw_file_list *second)
 {
     vw_path path;
-    if (!vw_path_find(folder, "depth.txt", &path))
-        return VW_OK;
-    VW_TRY(read_list(folder, path.text, recording));
-    if (recording->frame_count == 0)
-        return VW_FAIL(VW_ERROR_FORMAT, "%s lists no frames; a line is `timestamp file`",
-                       path.text);
-    settle_order(path.text, recording);
+    VW_TRY(vw_folder_path(folder, name, &path));
+    return vw_table_read(path.text, read_row, &(list_reader){folder->path, {first, second}});
+}
 
-    recording->depth_scale = 5000;
-    recording->published = find_sensor(folder);
-    vw_path_find(folder, "camera-intrinsics.txt", &recording->intrinsics_file);
-    vw_path_find(folder, "groundtruth.txt", &recording->trajectory_file);
-    if (!color || !vw_path_find(folder, "rgb.txt", &path))
-        return VW_OK;
+/* Either may come first. The files tell, or if they cannot be read, their names. */
+static bool is_depth(const vw_folder *folder, const char *path)
+{
+    vw_image image = {0};
+    const vw_status status = vw_image_read(path, VW_IMAGE_DEPTH, &image);
+    vw_image_release(&image);
+    const bool is_inside = strncmp(path, folder->path, strlen(folder->path)) == 0;
+    return status == VW_OK || strcasestr(path + (is_inside ? strlen(folder->path) : 0), "depth");
+}
 
-    vw_recording colors = {0};
-    vw_status status = read_list(folder, path.text, &colors);
-    if (status == VW_OK)
-        status = attach_colors(path.text, &colors, recording);
-    vw_recording_release(&colors);
+/* Colour gets its partner's time, so that the two stay together. */
+static vw_status read_associations(const vw_folder *folder, const char *name, vw_file_list *depths,
+                                   vw_file_list *colors)
+{
+    VW_TRY(read_list(folder, name, depths, colors));
+    if (depths->count > 0 && !is_depth(folder, depths->files[0].path)) {
+        const vw_file_list first = *depths;
+        *depths = *colors;
+        *colors = first;
+    }
+    for (size_t i = 0; i < depths->count; i++)
+        colors->files[i].time = depths->files[i].time;
+    return VW_OK;
+}
+
+/* Some recorders write timestamps that mean nothing. A list whose names are in order is right. */
+static void settle_order(const char *folder, const char *name, vw_file_list *depths)
+{
+    bool by_time = true;
+    bool by_name = true;
+    for (const vw_listed_file *file = depths->files + 1; file < depths->files + depths->count;
+         file++) {
+        by_time = by_time && file[-1].time <= file->time;
+        by_name = by_name && vw_name_compare(file[-1].path, file->path) < 0;
+    }
+    if (by_time)
+        return;
+    vw_log(VW_LOG_WARNING, "%s/%s: the timestamps are out of order; taking the frames %s", folder,
+           name, by_name ? "as listed, which is the order of their names" : "by time");
+    if (!by_name)
+        vw_file_list_sort(depths);
+}
+
+static vw_status read_colors(const vw_folder *folder, vw_file_list *colors)
+{
+    const char *name = vw_folder_find(folder, "rgb.txt|color.txt|colour.txt|" VW_ASSOCIATIONS, "");
+    if (!name || !vw_name_matches(name, "*assoc*"))
+        return name ? read_list(folder, name, colors, NULL) : VW_OK;
+    vw_file_list depths = {0};
+    const vw_status status = read_associations(folder, name, &depths, colors);
+    vw_file_list_release(&depths);
     return status;
 }
 
-const vw_layout vw_layout_tum = {"TUM", "depth.txt", list};
+vw_status vw_list_tum(const vw_folder *folder, bool color, vw_recording *recording)
+{
+    vw_file_list *depths = &recording->depths;
+    vw_file_list *colors = &recording->colors;
+    const char *name = vw_folder_find(folder, VW_TUM_LISTS, "");
+    const bool has_pairs = vw_name_matches(name, "*assoc*");
+    VW_TRY(has_pairs ? read_associations(folder, name, depths, colors)
+                     : read_list(folder, name, depths, NULL));
+    if (depths->count == 0)
+        return VW_FAIL(VW_ERROR_FORMAT, "%s/%s lists no frames: no line is `timestamp file`",
+                       folder->path, name);
+    settle_order(folder->path, name, depths);
+    recording->layout = "TUM";
+    recording->depth_scale = 5000;
+    recording->published = find_sensor(folder->path);
+
+    if (!color)
+        vw_file_list_release(colors);
+    else if (!has_pairs)
+        VW_TRY(read_colors(folder, colors));
+    return colors->count ? vw_file_list_align(colors, depths, "colour image") : VW_OK;
+}

@@ -1,92 +1,80 @@
-/* Text files that hold one small matrix or vector: a camera's intrinsics, or a pose. */
+#include "io/matrix_file.h"
+
 #include "core/number.h"
-#include "io/table.h"
+#include "core/tensor.h"
+#include "io/npy.h"
 #include "io/trajectory.h"
 
 #include <voxweld/io.h>
 
+#include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_NUMBERS = 16
-};
+static const char TOO_MANY[] = "there are more numbers than one matrix holds";
 
-typedef struct number_list {
-    double at[MAX_NUMBERS];
-    int count;
-} number_list;
-
-static vw_status read_row(vw_table *table, void *user)
+vw_status vw_numbers_append(vw_numbers *numbers, vw_table *table, int first)
 {
-    number_list *list = user;
-    for (int column = 0; column < table->row.count; column++) {
-        if (list->count == MAX_NUMBERS)
-            return VW_FAIL(VW_ERROR_FORMAT, "there are more numbers than one matrix holds");
-        VW_TRY(vw_table_number(table, column, &list->at[list->count++]));
+    for (int column = first; column < table->row.count; column++) {
+        if (numbers->count == VW_MAX_MATRIX_NUMBERS)
+            return VW_FAIL(VW_ERROR_FORMAT, "%s", TOO_MANY);
+        VW_TRY(vw_table_number(table, column, &numbers->at[numbers->count++]));
     }
     return VW_OK;
 }
 
-/* The matrix is [fx 0 cx; 0 fy cy; 0 0 1], with entry (row, column) at row * down + column *
- * across. Its zeros tell that layout from any other. */
-static bool read_camera_matrix(const double *k, int down, int across, double intrinsics[4])
+static vw_status read_row(vw_table *table, void *numbers)
 {
-    if (k[across] != 0 || k[down] != 0 || k[2 * down] != 0 || k[2 * down + across] != 0 ||
-        k[2 * down + 2 * across] != 1)
-        return false;
-    const double read[4] = {k[0], k[down + across], k[2 * across], k[down + 2 * across]};
-    memcpy(intrinsics, read, sizeof read);
-    return true;
+    return vw_numbers_append(numbers, table, 0);
 }
 
-vw_status vw_intrinsics_read(const char *path, double intrinsics[4])
+vw_status vw_numbers_parse(const char *path, const char *text, vw_numbers *numbers)
 {
-    VW_REQUIRE(path);
-    VW_REQUIRE(intrinsics);
-    number_list list = {0};
-    VW_TRY(vw_table_read(path, read_row, &list));
-    if (list.count != 4 && list.count != 9 && list.count != 16)
-        return VW_FAIL(VW_ERROR_FORMAT,
-                       "%s holds %d numbers; intrinsics are `fx fy cx cy`, or a 3x3 matrix", path,
-                       list.count);
-    if (!vw_all_finite(list.at, list.count) || list.at[0] == 0)
-        return VW_FAIL(VW_ERROR_FORMAT, "%s: intrinsics must be finite, and fx not zero", path);
-    const int side = list.count == 9 ? 3 : 4;
-    if (list.count == 4)
-        memcpy(intrinsics, list.at, 4 * sizeof *intrinsics);
-    else if (!read_camera_matrix(list.at, side, 1, intrinsics) &&
-             !read_camera_matrix(list.at, 1, side, intrinsics))
-        return VW_FAIL(VW_ERROR_FORMAT,
-                       "%s is not a camera matrix, whose rows are `fx 0 cx`, `0 fy cy` and `0 0 1`",
-                       path);
-    return VW_OK;
+    numbers->count = 0;
+    return vw_table_parse(path, text, read_row, numbers);
 }
 
-static vw_status make_pose(const number_list *list, vw_pose *pose)
+vw_status vw_numbers_read(const char *path, vw_numbers *numbers)
 {
-    if (list->count != 7 && list->count != 12 && list->count != 16)
+    numbers->count = 0;
+    if (!vw_is_npy(path))
+        return vw_table_read(path, read_row, numbers);
+    vw_tensor array;
+    VW_TRY(vw_npy_read_doubles(path, &array));
+    const bool fits = vw_tensor_elements(&array) <= VW_MAX_MATRIX_NUMBERS;
+    numbers->count = fits ? (int)vw_tensor_elements(&array) : 0;
+    memcpy(numbers->at, array.data, numbers->count * sizeof *numbers->at);
+    free(array.data);
+    return fits ? VW_OK : VW_FAIL(VW_ERROR_FORMAT, "%s: %s", path, TOO_MANY);
+}
+
+vw_status vw_pose_from_numbers(const vw_numbers *numbers, vw_pose *pose)
+{
+    const int count = numbers->count;
+    if (count != 7 && count != 12 && count != 16)
         return VW_FAIL(VW_ERROR_FORMAT,
                        "it holds %d numbers; a pose is a 4x4 matrix, or `tx ty tz qx qy qz qw`",
-                       list->count);
-    if (!vw_all_finite(list->at, list->count)) {
+                       count);
+    bool is_blank = count > 7;
+    for (int i = 0; i < count; i++)
+        is_blank = is_blank && numbers->at[i] == 0;
+    if (is_blank || !vw_all_finite(numbers->at, count)) {
         *pose = VW_HOLE;
         return VW_OK;
     }
-    if (list->count == 7)
-        return vw_pose_from_tum(list->at, pose);
+    if (count == 7)
+        return vw_pose_from_tum(numbers->at, pose);
     /* A transposed matrix would pass for another pose, with no translation. */
-    const double *last = &list->at[12];
-    if (list->count == 16 &&
-        fabs(last[0]) + fabs(last[1]) + fabs(last[2]) + fabs(last[3] - 1) > 1e-3)
+    const double *last = &numbers->at[12];
+    if (count == 16 && fabs(last[0]) + fabs(last[1]) + fabs(last[2]) + fabs(last[3] - 1) > 1e-3)
         return VW_FAIL(VW_ERROR_FORMAT, "the matrix's last row is not 0 0 0 1; is it transposed?");
-    return vw_pose_from_matrix(list->at, pose);
+    return vw_pose_from_matrix(numbers->at, pose);
 }
 
 vw_status vw_pose_read_or_hole(const char *path, vw_pose *pose)
 {
-    number_list list = {0};
-    VW_TRY(vw_table_read(path, read_row, &list));
-    if (make_pose(&list, pose) != VW_OK)
+    vw_numbers numbers;
+    VW_TRY(vw_numbers_read(path, &numbers));
+    if (vw_pose_from_numbers(&numbers, pose) != VW_OK)
         return VW_FAIL(VW_ERROR_FORMAT, "%s: %s", path, vw_last_error());
     return VW_OK;
 }
@@ -98,7 +86,7 @@ vw_status vw_pose_read(const char *path, vw_pose *pose)
     vw_pose read;
     VW_TRY(vw_pose_read_or_hole(path, &read));
     if (vw_is_hole(&read))
-        return VW_FAIL(VW_ERROR_FORMAT, "%s: the pose holds a number that is not finite", path);
+        return VW_FAIL(VW_ERROR_FORMAT, "%s: the pose is all zeros, or not finite", path);
     *pose = read;
     return VW_OK;
 }

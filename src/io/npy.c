@@ -103,7 +103,7 @@ static vw_status parse_shape(const char *text, int *rank, int64_t shape[VW_MAX_R
     return VW_OK;
 }
 
-static vw_status decode(vw_input *input, vw_tensor *array)
+vw_status vw_npy_decode(vw_input *input, vw_tensor *array)
 {
     char header[MAX_HEADER_BYTES];
     vw_stored_type type;
@@ -129,7 +129,7 @@ vw_status vw_npy_read(const char *path, vw_tensor *array)
     vw_input input;
     VW_TRY(vw_input_open(path, &input));
     vw_tensor read = {0};
-    const vw_status status = vw_input_close(&input, decode(&input, &read));
+    const vw_status status = vw_input_close(&input, vw_npy_decode(&input, &read));
     if (status == VW_OK)
         *array = read;
     else

@@ -13,6 +13,9 @@ bool vw_is_npy(const char *path);
  * becomes uint8, and uint64 becomes int64. */
 vw_status vw_npy_read(const char *path, vw_tensor *array);
 
+/* As vw_npy_read(), from the start of a file that is open. */
+vw_status vw_npy_decode(vw_input *input, vw_tensor *array);
+
 /* As vw_npy_read(), but converted to row-major float64. */
 vw_status vw_npy_read_doubles(const char *path, vw_tensor *array);
 

@@ -1,8 +1,5 @@
 /* Meshes to binary little-endian PLY. */
-#include "core/mesh.h"
-#include "core/output_file.h"
-
-#include <voxweld/io.h>
+#include "io/mesh_codec.h"
 
 #include <string.h>
 
@@ -36,16 +33,10 @@ static void write_header(vw_output *output, const vw_mesh *mesh)
                     mesh->triangle_count);
 }
 
-vw_status vw_mesh_write_ply(const char *path, const vw_mesh *mesh)
+vw_status vw_ply_encode(const vw_mesh *mesh, vw_output *output)
 {
-    VW_REQUIRE(path);
-    VW_REQUIRE(mesh);
-    VW_TRY(vw_mesh_check(mesh));
     if (mesh->vertex_count > INT32_MAX)
-        return VW_FAIL(VW_ERROR_ARGUMENT, "cannot write %s: %zu vertices are too many for PLY",
-                       path, mesh->vertex_count);
-    vw_output *output;
-    VW_TRY(vw_output_open(path, &output));
+        return VW_FAIL(VW_ERROR_ARGUMENT, "%zu vertices are too many for PLY", mesh->vertex_count);
     write_header(output, mesh);
 
     uint8_t record[6 * sizeof(float) + 3];
@@ -62,5 +53,5 @@ vw_status vw_mesh_write_ply(const char *path, const vw_mesh *mesh)
         const uint8_t *end = put_triple(record + 1, &mesh->triangles[3 * i]);
         vw_output_write(output, record, (size_t)(end - record));
     }
-    return vw_output_commit(&output);
+    return VW_OK;
 }

@@ -108,15 +108,15 @@ int vw_prefetch_next(vw_prefetch *prefetch)
     return slot;
 }
 
-void vw_prefetch_rewind(vw_prefetch *prefetch)
+void vw_prefetch_seek(vw_prefetch *prefetch, int64_t item)
 {
     pthread_mutex_lock(&prefetch->lock);
     prefetch->limit = 0;
     while (prefetch->busy > 0)
         pthread_cond_wait(&prefetch->item_made, &prefetch->lock);
     memset(prefetch->ready, 0, (size_t)prefetch->slots * sizeof *prefetch->ready);
-    prefetch->claimed = prefetch->delivered = 0;
-    prefetch->limit = prefetch->slots;
+    prefetch->claimed = prefetch->delivered = item;
+    prefetch->limit = item + prefetch->slots;
     pthread_cond_broadcast(&prefetch->can_claim);
     pthread_mutex_unlock(&prefetch->lock);
 }

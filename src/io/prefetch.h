@@ -22,6 +22,7 @@ void vw_prefetch_destroy(vw_prefetch **prefetch);
  * the last. */
 int vw_prefetch_next(vw_prefetch *prefetch);
 
-void vw_prefetch_rewind(vw_prefetch *prefetch);
+/* Makes `item` the next. */
+void vw_prefetch_seek(vw_prefetch *prefetch, int64_t item);
 
 #endif

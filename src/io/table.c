@@ -4,11 +4,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static vw_status scan_rows(vw_table *table, const char *text, vw_row_fn *read_row, void *user)
 {
     for (table->line = 1; *text;) {
-        const char *start = text;
+        const char *start = table->start = text;
         VW_TRY(vw_row_split(&text, table->separator, &table->row));
         VW_TRY(read_row(table, user));
         text += *text == '\n';
@@ -39,10 +40,24 @@ static bool is_heading(const vw_row *row)
            2 * vw_row_count_kind(row, VW_FIELD_NUMBER) < row->count;
 }
 
+/* Whether it is `0,1,2` and so on, perhaps after a comma. */
+static bool counts_columns(const vw_table *table)
+{
+    const char *at = table->start + (table->start[0] == ',');
+    for (int i = 0; i < table->row.count; i++) {
+        char *end;
+        if (!vw_is_digit(*at) || strtol(at, &end, 10) != i || !strchr(",\n", *end))
+            return false;
+        at = end + (*end == ',');
+    }
+    return table->row.count > 2;
+}
+
 typedef struct data_filter {
     vw_row_fn *read_row;
     void *user;
     bool in_data;
+    bool has_index; /* the heading leaves the first column without a name */
 } data_filter;
 
 static vw_status pass_data_on(vw_table *table, void *user)
@@ -51,7 +66,8 @@ static vw_status pass_data_on(vw_table *table, void *user)
     const vw_row row = table->row;
     if (row.is_comment ? filter->in_data : row.count == 0)
         return VW_OK;
-    if (row.is_comment || (!filter->in_data && is_heading(&row))) {
+    if (row.is_comment || (!filter->in_data && (is_heading(&row) || counts_columns(table)))) {
+        filter->has_index = table->start[0] == ',';
         if (!row.is_comment)
             vw_log(VW_LOG_NOTICE, "%s, line %zu: taken as a heading", table->path, table->line);
         table->row = table->heading; /* whose memory serves for the next row */
@@ -59,15 +75,22 @@ static vw_status pass_data_on(vw_table *table, void *user)
         return VW_OK;
     }
     filter->in_data = true;
+    if (filter->has_index && table->start[0] != ',' && row.count == table->heading.count + 1)
+        memmove(row.fields, row.fields + 1, --table->row.count * sizeof *row.fields);
     return filter->read_row(table, filter->user);
+}
+
+vw_status vw_table_parse(const char *path, const char *text, vw_row_fn *read_row, void *user)
+{
+    data_filter filter = {.read_row = read_row, .user = user};
+    return vw_table_scan(path, text, '\0', pass_data_on, &filter);
 }
 
 vw_status vw_table_read(const char *path, vw_row_fn *read_row, void *user)
 {
     char *text;
     VW_TRY(vw_text_read(path, &text));
-    data_filter filter = {.read_row = read_row, .user = user};
-    const vw_status status = vw_table_scan(path, text, '\0', pass_data_on, &filter);
+    const vw_status status = vw_table_parse(path, text, read_row, user);
     free(text);
     return status;
 }

@@ -2,7 +2,7 @@
 #include "io/trajectory.h"
 
 #include "core/array.h"
-#include "core/rigid.h"
+#include "core/geometry.h"
 #include "core/status.h"
 
 /* Seconds. A hand-held camera can go anywhere in a longer gap. */
@@ -52,23 +52,6 @@ void vw_trajectory_sort(vw_trajectory *trajectory)
         qsort(trajectory->poses, trajectory->count, sizeof *trajectory->poses, compare_times);
 }
 
-/* A straight line for the position, and a turn at a constant rate about one axis. */
-static vw_pose interpolate(const vw_pose *from, const vw_pose *to, double fraction)
-{
-    const vw_pose back = rigid_inverse(from);
-    const vw_pose step = rigid_compose(&back, to);
-    double numbers[7];
-    vw_pose_to_tum(&step, numbers);
-    const double *q = numbers + 3;
-    const double sine = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2]);
-    const double half_angle = fraction * atan2(sine, q[3]);
-    const double scale = sine > 0 ? sin(half_angle) / sine : 0;
-    const double shift[3] = {fraction * numbers[0], fraction * numbers[1], fraction * numbers[2]};
-    const vw_pose part =
-        rigid_from_quaternion(shift, scale * q[0], scale * q[1], scale * q[2], cos(half_angle));
-    return rigid_compose(from, &part);
-}
-
 /* The first pose that is not before `time`, or else the last. */
 static const vw_timed_pose *find_after(const vw_trajectory *trajectory, double time)
 {
@@ -93,7 +76,7 @@ bool vw_trajectory_at(const vw_trajectory *trajectory, double time, vw_pose *pos
     const double gap = after->time - before->time;
     if (before->time < time && time < after->time && gap <= MAX_INTERPOLATED_GAP &&
         !vw_is_hole(&before->pose) && !vw_is_hole(&after->pose)) {
-        *pose = interpolate(&before->pose, &after->pose, (time - before->time) / gap);
+        *pose = vw_pose_between(&before->pose, &after->pose, (time - before->time) / gap);
         return true;
     }
     const vw_timed_pose *nearest = time - before->time < after->time - time ? before : after;

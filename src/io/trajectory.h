@@ -17,7 +17,7 @@ static inline bool vw_is_hole(const vw_pose *pose)
 
 void vw_trajectory_sort(vw_trajectory *trajectory);
 
-/* As vw_pose_read(), but numbers that are not finite give a hole. */
-vw_status vw_pose_read_or_hole(const char *path, vw_pose *pose);
+/* As vw_trajectory_read(), and tells whether the file has times. */
+vw_status vw_poses_read(const char *path, vw_trajectory **trajectory, bool *has_times);
 
 #endif

@@ -108,6 +108,18 @@ static vw_grid take_grid(cursor *from)
     return grid;
 }
 
+/* Checked before the space is built, so that a short file cannot ask for a vast one. */
+static double fewest_vertices(const vw_warp_space_options *options)
+{
+    double sum = 0;
+    double product = 1;
+    for (int axis = 0; axis < options->dimension; axis++) {
+        sum += options->boxes[axis];
+        product *= options->boxes[axis];
+    }
+    return options->tessellation == VW_BOXES ? sum : product;
+}
+
 static vw_status take_deformation(vw_context *context, const double *numbers, size_t count,
                                   vw_deformation **deformation)
 {
@@ -128,7 +140,8 @@ static vw_status take_deformation(vw_context *context, const double *numbers, si
     from.next += n * (n + 1);
     frames.fixed = take_grid(&from);
     frames.moving = take_grid(&from);
-    if (!from.is_sound || from.next - numbers + vertices * n != (int64_t)count)
+    if (!from.is_sound || from.next - numbers + vertices * n != (int64_t)count ||
+        (double)vertices < fewest_vertices(&options))
         return VW_FAIL(VW_ERROR_FORMAT, "its head does not describe what follows");
     return vw_deformation_build(context, &options, from.next, vertices, &frames, deformation);
 }

@@ -1,2 +1,2 @@
-voxweld_sources(distance.c folder.c lighting.c material.c room.c scene.c sensor.c simulation.c
-                solid.c view.c walk.c)
+voxweld_sources(distance.c folder.c furniture.c hall.c lighting.c material.c room.c scene.c sensor.c simulation.c
+                solid.c view.c walk.c wall.c)

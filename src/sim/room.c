@@ -1,331 +1,64 @@
-/* Tables, in metres and degrees. In the room, x points east and y north from the middle of the
- * floor. A piece of furniture stands on z = 0 and faces +y; if it goes against a wall, its back is
- * at y = 0. */
-#include "sim/room.h"
-
-#include "core/random.h"
+/* The living room. In its tables, x points east and y north from the middle of the floor. */
 #include "core/status.h"
-
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#include "sim/furniture.h"
+#include "sim/site.h"
 
 #define EAST 2.25
 #define WEST (-EAST)
 #define NORTH 1.9
 #define SOUTH (-NORTH)
 #define CEILING 2.6
-
-/* Materials */
-
-static const vw_material FLOORING = {VW_PATTERN_BOARDS, 0xdcae78, 0x6e4524, 0.12, false};
-static const vw_material CREAM_PAPER = {VW_PATTERN_WALLPAPER, 0xf2e8d4, 0xc9b48e, 0.16, false};
-static const vw_material SAGE_PAPER = {VW_PATTERN_WALLPAPER, 0xa9c0ae, 0xdde6d4, 0.21, false};
-static const vw_material PAINT = {VW_PATTERN_MOTTLED, 0xfaf8f2, 0xebe7dc, 0.08, false};
-static const vw_material OAK = {VW_PATTERN_WOOD, 0xdcb47c, 0xb98a52, 0.03, false};
-static const vw_material WALNUT = {VW_PATTERN_WOOD, 0x96623c, 0x6c4226, 0.03, false};
-static const vw_material BLACK = {VW_PATTERN_MOTTLED, 0x2c2d31, 0x3a3b40, 0.03, false};
-static const vw_material BRASS = {VW_PATTERN_MOTTLED, 0xd2aa50, 0xb08838, 0.03, false};
-static const vw_material CARDBOARD = {VW_PATTERN_MOTTLED, 0xcda672, 0xb8905c, 0.04, false};
-static const vw_material TERRACOTTA = {VW_PATTERN_MOTTLED, 0xcf7448, 0xb05a36, 0.04, false};
-static const vw_material GLAZE = {VW_PATTERN_MOSAIC, 0x24589c, 0xcfe2f2, 0.035, false};
-static const vw_material ORANGE = {VW_PATTERN_MOTTLED, 0xf59a23, 0xe0641a, 0.03, false};
-static const vw_material LEAF = {VW_PATTERN_MOTTLED, 0x2f7036, 0x68a548, 0.07, false};
-static const vw_material BLUE_CLOTH = {VW_PATTERN_MOTTLED, 0x44688e, 0x5578a0, 0.015, false};
-static const vw_material RED_CLOTH = {VW_PATTERN_MOTTLED, 0xb2463a, 0xc85e4a, 0.015, false};
-static const vw_material YELLOW_CLOTH = {VW_PATTERN_MOSAIC, 0xdc9e24, 0xf7e6b4, 0.07, false};
-static const vw_material TICKING = {VW_PATTERN_STRIPES, 0xf0e6d2, 0xc0604a, 0.06, false};
-static const vw_material WOOL = {VW_PATTERN_RUG, 0x96302e, 0xead8b0, 0.3, false};
-static const vw_material OIL_PAINTING = {VW_PATTERN_LANDSCAPE, 0x3a2a52, 0xf8c880, 0.2, false};
-static const vw_material PRINT = {VW_PATTERN_MOSAIC, 0x14606e, 0xf6dcae, 0.09, false};
-static const vw_material GLOBE = {VW_PATTERN_MOTTLED, 0x1c64b4, 0xb4d890, 0.05, false};
-static const vw_material OUTDOORS = {VW_PATTERN_LANDSCAPE, 0x4a7c34, 0xcfe4f8, 0.35, true};
-static const vw_material SCREEN = {VW_PATTERN_LANDSCAPE, 0x101c3c, 0x78b0dc, 0.12, true};
-static const vw_material LAMPSHADE = {VW_PATTERN_STRIPES, 0xffeec4, 0xf2d8a0, 0.03, true};
-
-static const vw_material BINDINGS[] = {
-    {VW_PATTERN_SPINE, 0xa52f2c, 0xeed9a0, 0.011, false},
-    {VW_PATTERN_SPINE, 0x27497e, 0xe8e4d8, 0.009, false},
-    {VW_PATTERN_SPINE, 0x2e6e4e, 0xe2c878, 0.012, false},
-    {VW_PATTERN_SPINE, 0xefe6d0, 0x40342c, 0.010, false},
-    {VW_PATTERN_SPINE, 0xe0a030, 0x30282a, 0.013, false},
-    {VW_PATTERN_SPINE, 0x3a3438, 0xd8b868, 0.010, false},
-    {VW_PATTERN_SPINE, 0x5ea2b2, 0xfaf6ee, 0.012, false},
-};
-
-/* Furniture. A part is placed by the middle of its underside, as it stands before it is turned. */
-
-#define PART(form, finish, x, y, z, size_x, size_y, height)                                        \
-    .shape = (form), .material = &(finish), .centre = {x, y, (z) + (height) / 2.0},                \
-    .size = {size_x, size_y, height}
-#define BOX(finish, x, y, z, width, depth, height)                                                 \
-    PART(VW_SHAPE_BOX, finish, x, y, z, width, depth, height)
-#define CONE(finish, x, y, z, bottom_diameter, top_diameter, height)                               \
-    PART(VW_SHAPE_CONE, finish, x, y, z, bottom_diameter, top_diameter, height)
-#define CYLINDER(finish, x, y, z, diameter, height)                                                \
-    CONE(finish, x, y, z, diameter, diameter, height)
-#define SPHERE(finish, x, y, z, diameter)                                                          \
-    BOX(finish, x, y, z, diameter, diameter, diameter), .rounding = (diameter) / 2.0
-#define PLANE(finish, x, y, z) PART(VW_SHAPE_HALF_SPACE, finish, x, y, z, 0, 0, 0)
-
-static const vw_part SHELL[] = {
-    {PLANE(FLOORING, 0, 0, 0)},
-    {PLANE(PAINT, 0, 0, CEILING), .turn = {180, 0, 0}},
-    {PLANE(SAGE_PAPER, 0, NORTH, 0), .turn = {90, 0, 0}},
-    {PLANE(CREAM_PAPER, WEST, 0, 0), .turn = {90, 0, 90}},
-    {PLANE(CREAM_PAPER, 0, SOUTH, 0), .turn = {90, 0, 180}},
-    {PLANE(CREAM_PAPER, EAST, 0, 0), .turn = {90, 0, 270}},
-    {BOX(PAINT, 0, NORTH, 0, 2 * EAST, 0.04, 0.1)}, /* skirting boards */
-    {BOX(PAINT, 0, SOUTH, 0, 2 * EAST, 0.04, 0.1)},
-    {BOX(PAINT, EAST, 0, 0, 0.04, 2 * NORTH, 0.1)},
-    {BOX(PAINT, WEST, 0, 0, 0.04, 2 * NORTH, 0.1)},
-    {BOX(WOOL, -0.1, 0.35, 0, 2.1, 1.6, 0.012), .turn = {0, 0, 3}},
-    {CONE(LAMPSHADE, 0, 0, CEILING - 0.12, 0.3, 0.42, 0.12)},
-};
-
-static const vw_part SOFA[] = {
-    {BOX(BLUE_CLOTH, 0, 0.46, 0.1, 1.8, 0.82, 0.2), .rounding = 0.03},
-    {BOX(BLUE_CLOTH, 0, 0.14, 0.1, 1.8, 0.2, 0.7), .rounding = 0.06},
-    {BOX(BLUE_CLOTH, -0.88, 0.47, 0.1, 0.2, 0.86, 0.52), .rounding = 0.07}, /* arms */
-    {BOX(BLUE_CLOTH, 0.88, 0.47, 0.1, 0.2, 0.86, 0.52), .rounding = 0.07},
-    {BOX(BLUE_CLOTH, -0.39, 0.57, 0.29, 0.78, 0.68, 0.16), .rounding = 0.055}, /* cushions */
-    {BOX(BLUE_CLOTH, 0.39, 0.57, 0.29, 0.78, 0.68, 0.16), .rounding = 0.055},
-    {BOX(BLUE_CLOTH, -0.39, 0.28, 0.43, 0.77, 0.18, 0.46), .rounding = 0.08, .turn = {12, 0, 0}},
-    {BOX(BLUE_CLOTH, 0.39, 0.28, 0.43, 0.77, 0.18, 0.46), .rounding = 0.08, .turn = {12, 0, 0}},
-    {BOX(YELLOW_CLOTH, -0.56, 0.5, 0.42, 0.4, 0.13, 0.38), .rounding = 0.06, .turn = {25, 0, -25}},
-    {BOX(TICKING, 0.55, 0.5, 0.42, 0.4, 0.13, 0.38), .rounding = 0.06, .turn = {28, 0, 20}},
-    {CONE(WALNUT, -0.86, 0.8, 0, 0.04, 0.06, 0.11)},
-    {CONE(WALNUT, 0.86, 0.8, 0, 0.04, 0.06, 0.11)},
-    {CONE(WALNUT, -0.86, 0.14, 0, 0.04, 0.06, 0.11)},
-    {CONE(WALNUT, 0.86, 0.14, 0, 0.04, 0.06, 0.11)},
-};
-
-static const vw_part COFFEE_TABLE[] = {
-    {BOX(OAK, 0, 0, 0.38, 0.9, 0.46, 0.045), .rounding = 0.012},
-    {CONE(OAK, -0.38, -0.16, 0, 0.035, 0.055, 0.39)},
-    {CONE(OAK, 0.38, -0.16, 0, 0.035, 0.055, 0.39)},
-    {CONE(OAK, -0.38, 0.16, 0, 0.035, 0.055, 0.39)},
-    {CONE(OAK, 0.38, 0.16, 0, 0.035, 0.055, 0.39)},
-    {BOX(PRINT, -0.2, 0, 0.425, 0.28, 0.21, 0.035), .turn = {0, 0, 12}},
-    {BOX(BINDINGS[0], -0.21, 0, 0.46, 0.21, 0.15, 0.03), .turn = {0, 0, -15}},
-    {CYLINDER(GLAZE, 0.22, 0.05, 0.425, 0.085, 0.1)},
-};
-
-static const vw_part FLOOR_LAMP[] = {
-    {CYLINDER(BLACK, 0, 0, 0, 0.3, 0.035)},
-    {CYLINDER(BRASS, 0, 0, 0, 0.04, 1.3)},
-    {CONE(LAMPSHADE, 0, 0, 1.25, 0.44, 0.28, 0.3)},
-};
-
-static const vw_part POUFFE[] = {
-    {BOX(RED_CLOTH, 0, 0, 0, 0.46, 0.46, 0.38), .rounding = 0.1},
-};
-
-static const vw_part PAINTING[] = {
-    {BOX(OIL_PAINTING, 0, 0.01, 0, 0.9, 0.02, 0.56)},
-    {BOX(WALNUT, 0, 0.022, -0.04, 0.98, 0.044, 0.05)},
-    {BOX(WALNUT, 0, 0.022, 0.55, 0.98, 0.044, 0.05)},
-    {BOX(WALNUT, -0.465, 0.022, 0.01, 0.05, 0.044, 0.54)},
-    {BOX(WALNUT, 0.465, 0.022, 0.01, 0.05, 0.044, 0.54)},
-};
-
-static const vw_part POSTER[] = {
-    {BOX(BLACK, 0, 0.015, 0, 0.42, 0.03, 0.54)},
-    {BOX(PAINT, 0, 0.016, 0.02, 0.38, 0.032, 0.5)},
-    {BOX(PRINT, 0, 0.017, 0.09, 0.27, 0.034, 0.36)},
-};
-
-static const vw_part WINDOW[] = {
-    {BOX(OUTDOORS, 0, 0.005, 0.95, 1.2, 0.01, 1.15)},
-    {BOX(PAINT, 0, 0.08, 0.9, 1.36, 0.16, 0.05)}, /* sill and frame */
-    {BOX(PAINT, 0, 0.03, 2.08, 1.3, 0.06, 0.07)},
-    {BOX(PAINT, -0.615, 0.03, 0.95, 0.07, 0.06, 1.13)},
-    {BOX(PAINT, 0.615, 0.03, 0.95, 0.07, 0.06, 1.13)},
-    {BOX(PAINT, 0, 0.025, 0.95, 0.06, 0.05, 1.13)},
-    {BOX(PAINT, 0, 0.02, 1.62, 1.2, 0.04, 0.04)},
-    {CONE(TERRACOTTA, -0.35, 0.09, 0.95, 0.08, 0.12, 0.1)}, /* a cactus */
-    {BOX(LEAF, -0.35, 0.09, 1.01, 0.08, 0.08, 0.19), .rounding = 0.04},
-    {BOX(BRASS, 0, 0.08, 2.24, 2.0, 0.03, 0.03), .rounding = 0.015}, /* curtains, fold by fold */
-    {BOX(TICKING, -0.91, 0.08, 0.25, 0.12, 0.11, 2.0), .rounding = 0.05},
-    {BOX(TICKING, -0.81, 0.1, 0.25, 0.12, 0.13, 2.0), .rounding = 0.05},
-    {BOX(TICKING, -0.71, 0.08, 0.25, 0.12, 0.11, 2.0), .rounding = 0.05},
-    {BOX(TICKING, 0.71, 0.08, 0.25, 0.12, 0.11, 2.0), .rounding = 0.05},
-    {BOX(TICKING, 0.81, 0.1, 0.25, 0.12, 0.13, 2.0), .rounding = 0.05},
-    {BOX(TICKING, 0.91, 0.08, 0.25, 0.12, 0.11, 2.0), .rounding = 0.05},
-};
-
-static const vw_part TABLE[] = {
-    {BOX(OAK, 0, 0.36, 0.71, 1.15, 0.72, 0.04)}, {BOX(OAK, 0, 0.36, 0.63, 1.03, 0.6, 0.08)},
-    {BOX(OAK, -0.5, 0.08, 0, 0.06, 0.06, 0.71)}, {BOX(OAK, 0.5, 0.08, 0, 0.06, 0.06, 0.71)},
-    {BOX(OAK, -0.5, 0.64, 0, 0.06, 0.06, 0.71)}, {BOX(OAK, 0.5, 0.64, 0, 0.06, 0.06, 0.71)},
-};
-
-static const vw_part CHAIR[] = {
-    {BOX(WALNUT, 0, 0, 0.4, 0.42, 0.42, 0.045)},
-    {BOX(RED_CLOTH, 0, 0.015, 0.43, 0.38, 0.37, 0.055), .rounding = 0.025},
-    {BOX(WALNUT, -0.185, 0.185, 0, 0.042, 0.042, 0.4)},
-    {BOX(WALNUT, 0.185, 0.185, 0, 0.042, 0.042, 0.4)},
-    {BOX(WALNUT, -0.185, -0.185, 0, 0.042, 0.042, 0.9)},
-    {BOX(WALNUT, 0.185, -0.185, 0, 0.042, 0.042, 0.9)},
-    {BOX(WALNUT, 0, -0.185, 0.77, 0.37, 0.03, 0.11)},
-    {BOX(WALNUT, 0, -0.185, 0.6, 0.37, 0.03, 0.07)},
-};
-
-static const vw_part BREAKFAST[] = {
-    {CONE(PAINT, 0.05, 0, 0, 0.14, 0.3, 0.07)}, /* a bowl of oranges */
-    {SPHERE(ORANGE, 0, 0.03, 0.05, 0.085)},
-    {SPHERE(ORANGE, 0.09, 0.04, 0.05, 0.08)},
-    {SPHERE(ORANGE, 0.055, -0.045, 0.05, 0.085)},
-    {CONE(GLAZE, -0.3, -0.1, 0, 0.15, 0.09, 0.22)}, /* a jug and a cup */
-    {CONE(PAINT, -0.25, 0.18, 0, 0.07, 0.09, 0.09)},
-    {BOX(YELLOW_CLOTH, 0.38, -0.1, 0, 0.19, 0.07, 0.27), .turn = {0, 0, 25}}, /* a packet */
-};
-
-static const vw_part VASE[] = {
-    {SPHERE(GLAZE, 0, 0, -0.015, 0.2)},
-    {CONE(GLAZE, 0, 0, 0.16, 0.06, 0.1, 0.12)},
-};
-
-static const vw_part BOOKCASE[] = {
-    {BOX(WALNUT, 0, 0.03, 0, 1.0, 0.02, 1.85)},
-    {BOX(WALNUT, -0.5, 0.18, 0, 0.04, 0.32, 1.85)},
-    {BOX(WALNUT, 0.5, 0.18, 0, 0.04, 0.32, 1.85)},
-    {BOX(WALNUT, 0, 0.175, 0, 0.96, 0.31, 0.09)},
-    {BOX(WALNUT, 0, 0.175, 0.41, 0.96, 0.31, 0.035)},
-    {BOX(WALNUT, 0, 0.175, 0.77, 0.96, 0.31, 0.035)},
-    {BOX(WALNUT, 0, 0.175, 1.13, 0.96, 0.31, 0.035)},
-    {BOX(WALNUT, 0, 0.175, 1.49, 0.96, 0.31, 0.035)},
-    {BOX(WALNUT, 0, 0.185, 1.85, 1.08, 0.35, 0.04)},
-    {BOX(TICKING, 0.28, 0.18, 0.09, 0.34, 0.26, 0.22), .rounding = 0.02},
-    {SPHERE(TERRACOTTA, -0.32, 0.2, 0.795, 0.19)},
-    {CONE(BRASS, 0.34, 0.2, 1.165, 0.14, 0.06, 0.22)},
-};
-
-static const vw_part SIDEBOARD[] = {
-    {BOX(OAK, 0, 0.23, 0.12, 1.1, 0.42, 0.66)},
-    {BOX(OAK, 0, 0.24, 0.78, 1.16, 0.46, 0.035)},
-    {BOX(PAINT, -0.27, 0.45, 0.15, 0.51, 0.02, 0.42)}, /* doors and drawers */
-    {BOX(PAINT, 0.27, 0.45, 0.15, 0.51, 0.02, 0.42)},
-    {BOX(PAINT, -0.27, 0.45, 0.6, 0.51, 0.02, 0.15)},
-    {BOX(PAINT, 0.27, 0.45, 0.6, 0.51, 0.02, 0.15)},
-    {SPHERE(BRASS, -0.27, 0.475, 0.655, 0.04)},
-    {SPHERE(BRASS, 0.27, 0.475, 0.655, 0.04)},
-    {SPHERE(BRASS, -0.07, 0.475, 0.44, 0.04)},
-    {SPHERE(BRASS, 0.07, 0.475, 0.44, 0.04)},
-    {BOX(WALNUT, -0.48, 0.23, 0, 0.05, 0.36, 0.12)},
-    {BOX(WALNUT, 0.48, 0.23, 0, 0.05, 0.36, 0.12)},
-    {CONE(BRASS, 0.36, 0.24, 0.815, 0.16, 0.04, 0.06)}, /* a globe */
-    {SPHERE(GLOBE, 0.36, 0.24, 0.865, 0.27)},
-    {BOX(RED_CLOTH, -0.02, 0.24, 0.815, 0.28, 0.13, 0.17), .rounding = 0.025}, /* a radio */
-    {CYLINDER(BLACK, 0.03, 0.305, 0.895, 0.11, 0.01), .turn = {90, 0, 0}},
-};
-
-static const vw_part DOOR[] = {
-    {BOX(PAINT, 0, 0.012, 0, 0.82, 0.024, 2.02)},
-    {BOX(OAK, -0.45, 0.025, 0, 0.08, 0.05, 2.02)},
-    {BOX(OAK, 0.45, 0.025, 0, 0.08, 0.05, 2.02)},
-    {BOX(OAK, 0, 0.025, 2.02, 0.98, 0.05, 0.08)},
-    {BOX(PAINT, 0, 0.02, 0.2, 0.56, 0.04, 0.65), .rounding = 0.018},
-    {BOX(PAINT, 0, 0.02, 1.1, 0.56, 0.04, 0.75), .rounding = 0.018},
-    {SPHERE(BRASS, 0.34, 0.05, 0.95, 0.065)},
-};
-
-static const vw_part CARTONS[] = {
-    {BOX(CARDBOARD, 0, 0, 0, 0.48, 0.38, 0.4)},
-    {BOX(CARDBOARD, 0.02, 0, 0.4, 0.36, 0.3, 0.28), .turn = {0, 0, 24}},
-    {CYLINDER(TICKING, 0, 0, 0.68, 0.24, 0.14)},
-};
-
-static const vw_part DESK_THINGS[] = {
-    {BOX(BLACK, 0, -0.15, 0, 0.22, 0.16, 0.015)}, /* a monitor and its keyboard */
-    {BOX(BLACK, 0, -0.18, 0, 0.06, 0.04, 0.2)},
-    {BOX(BLACK, 0, -0.15, 0.12, 0.56, 0.04, 0.35)},
-    {BOX(SCREEN, 0, -0.13, 0.138, 0.53, 0.004, 0.317)},
-    {BOX(PAINT, 0, 0.15, 0, 0.38, 0.13, 0.02), .turn = {0, 0, 4}},
-    {CONE(TERRACOTTA, 0.44, -0.14, 0, 0.14, 0.05, 0.24)}, /* a lamp */
-    {CONE(LAMPSHADE, 0.44, -0.14, 0.23, 0.25, 0.16, 0.17)},
-    {BOX(BINDINGS[1], -0.42, 0.05, 0, 0.2, 0.27, 0.05), .turn = {0, 0, -8}},
-    {BOX(BINDINGS[4], -0.42, 0.05, 0.05, 0.17, 0.23, 0.04), .turn = {0, 0, 10}},
-};
-
-static const vw_part WALL_SHELF[] = {
-    {BOX(OAK, 0, 0.11, 0, 1.0, 0.22, 0.035)},
-    {BOX(BLACK, -0.38, 0.08, -0.05, 0.03, 0.16, 0.05)},
-    {BOX(BLACK, 0.38, 0.08, -0.05, 0.03, 0.16, 0.05)},
-};
-
-static const vw_part CHEST[] = {
-    {BOX(WALNUT, 0, 0.23, 0, 0.7, 0.42, 0.95)},
-    {BOX(OAK, 0, 0.45, 0.08, 0.62, 0.025, 0.26)},
-    {BOX(OAK, 0, 0.45, 0.37, 0.62, 0.025, 0.26)},
-    {BOX(OAK, 0, 0.45, 0.66, 0.62, 0.025, 0.24)},
-    {BOX(BLACK, 0, 0.47, 0.2, 0.2, 0.03, 0.025), .rounding = 0.01},
-    {BOX(BLACK, 0, 0.47, 0.49, 0.2, 0.03, 0.025), .rounding = 0.01},
-    {BOX(BLACK, 0, 0.47, 0.77, 0.2, 0.03, 0.025), .rounding = 0.01},
-};
-
-static const vw_part BASKET[] = {
-    {CONE(CARDBOARD, 0, 0, 0, 0.28, 0.36, 0.36)},
-    {SPHERE(YELLOW_CLOTH, 0, 0, 0.22, 0.27)},
-};
-
-static const vw_part PLANT_POT[] = {
-    {CONE(TERRACOTTA, 0, 0, 0, 0.26, 0.36, 0.36)},
-    {CYLINDER(BLACK, 0, 0, 0.355, 0.31, 0.01)},
-    {CONE(WALNUT, 0, 0, 0.36, 0.05, 0.03, 1.0)},
-};
-
-/* The floor plan */
-
-typedef struct placement {
-    const vw_part *parts;
-    int count;
-    vw_vector origin;
-    double heading; /* anticlockwise; at 0 it faces north, at 90 west */
-} placement;
-
-#define PIECE(parts) parts, COUNT(parts)
 #define PLANT_X 1.62
 #define PLANT_Y 1.42
 
-static const placement FURNITURE[] = {
-    {PIECE(SHELL), {0, 0, 0}, 0},
-
-    {PIECE(SOFA), {0, NORTH, 0}, 180},
-    {PIECE(COFFEE_TABLE), {0.05, 0.55, 0.012}, 176},
-    {PIECE(PAINTING), {0.25, NORTH, 1.12}, 180},
-    {PIECE(POSTER), {-0.62, NORTH, 1.15}, 180},
-    {PIECE(FLOOR_LAMP), {-1.28, 1.6, 0}, 0},
-    {PIECE(PLANT_POT), {PLANT_X, PLANT_Y, 0}, 0},
-
-    {PIECE(WINDOW), {EAST, -0.1, 0}, 90},
-    {PIECE(TABLE), {EAST - 0.2, -0.15, 0}, 90},
-    {PIECE(BREAKFAST), {EAST - 0.56, -0.15, 0.75}, 90},
-    {PIECE(CHAIR), {1.62, 0.62, 0}, 168},
-    {PIECE(CHAIR), {1.2, -0.42, 0}, -70},
-    {PIECE(CARTONS), {1.88, -1.52, 0}, 20},
-
-    {PIECE(BOOKCASE), {0.95, SOUTH, 0}, 0},
-    {PIECE(SIDEBOARD), {-0.33, SOUTH, 0}, 0},
-    {PIECE(VASE), {-0.72, SOUTH + 0.25, 0.815}, 0},
-    {PIECE(PAINTING), {-0.33, SOUTH, 1.25}, 0},
-    {PIECE(DOOR), {-1.65, SOUTH, 0}, 0},
-    {PIECE(BASKET), {-0.95, SOUTH + 0.68, 0}, 0},
-
-    {PIECE(CHEST), {WEST, -0.72, 0}, -90},
-    {PIECE(VASE), {WEST + 0.24, -0.55, 0.95}, 0},
-    {PIECE(POSTER), {WEST, -0.8, 1.3}, -90},
-    {PIECE(TABLE), {WEST + 0.03, 0.45, 0}, -90},
-    {PIECE(DESK_THINGS), {WEST + 0.39, 0.45, 0.75}, -90},
-    {PIECE(CHAIR), {-1.35, 0.38, 0}, 110},
-    {PIECE(WALL_SHELF), {WEST, 0.45, 1.42}, -90},
-    {PIECE(POUFFE), {-1.85, 1.48, 0}, 25},
+static const vw_part SHELL[] = {
+    {PLANE(VW_FLOORING, 0, 0, 0)},
+    {PLANE(VW_PAINT, 0, 0, CEILING), .turn = {180, 0, 0}},
+    {PLANE(VW_SAGE_PAPER, 0, NORTH, 0), .turn = {90, 0, 0}},
+    {PLANE(VW_CREAM_PAPER, WEST, 0, 0), .turn = {90, 0, 90}},
+    {PLANE(VW_CREAM_PAPER, 0, SOUTH, 0), .turn = {90, 0, 180}},
+    {PLANE(VW_CREAM_PAPER, EAST, 0, 0), .turn = {90, 0, 270}},
+    {BOX(VW_PAINT, 0, NORTH, 0, 2 * EAST, 0.04, 0.1)}, /* skirting boards */
+    {BOX(VW_PAINT, 0, SOUTH, 0, 2 * EAST, 0.04, 0.1)},
+    {BOX(VW_PAINT, EAST, 0, 0, 0.04, 2 * NORTH, 0.1)},
+    {BOX(VW_PAINT, WEST, 0, 0, 0.04, 2 * NORTH, 0.1)},
+    {BOX(VW_WOOL, -0.1, 0.35, 0, 2.1, 1.6, 0.012), .turn = {0, 0, 3}},
+    {CONE(VW_LAMPSHADE, 0, 0, CEILING - 0.12, 0.3, 0.42, 0.12)},
 };
 
-typedef struct book_row {
-    vw_vector origin; /* of the first book's back corner */
-    double heading, length;
-} book_row;
+static const vw_placement FURNITURE[] = {
+    {PIECE_SOFA, {0, NORTH, 0}, 180},
+    {PIECE_COFFEE_TABLE, {0.05, 0.55, 0.012}, 176},
+    {PIECE_PAINTING, {0.25, NORTH, 1.12}, 180},
+    {PIECE_POSTER, {-0.62, NORTH, 1.15}, 180},
+    {PIECE_FLOOR_LAMP, {-1.28, 1.6, 0}, 0},
+    {PIECE_PLANT_POT, {PLANT_X, PLANT_Y, 0}, 0},
 
-static const book_row BOOK_ROWS[] = {
+    {PIECE_WINDOW, {EAST, -0.1, 0}, 90},
+    {PIECE_TABLE, {EAST - 0.2, -0.15, 0}, 90},
+    {PIECE_BREAKFAST, {EAST - 0.56, -0.15, 0.75}, 90},
+    {PIECE_CHAIR, {1.62, 0.62, 0}, 168},
+    {PIECE_CHAIR, {1.2, -0.42, 0}, -70},
+    {PIECE_CARTONS, {1.88, -1.52, 0}, 20},
+
+    {PIECE_BOOKCASE, {0.95, SOUTH, 0}, 0},
+    {PIECE_SIDEBOARD, {-0.33, SOUTH, 0}, 0},
+    {PIECE_VASE, {-0.72, SOUTH + 0.25, 0.815}, 0},
+    {PIECE_PAINTING, {-0.33, SOUTH, 1.25}, 0},
+    {PIECE_DOOR, {-1.65, SOUTH, 0}, 0},
+    {PIECE_BASKET, {-0.95, SOUTH + 0.68, 0}, 0},
+
+    {PIECE_CHEST, {WEST, -0.72, 0}, -90},
+    {PIECE_VASE, {WEST + 0.24, -0.55, 0.95}, 0},
+    {PIECE_POSTER, {WEST, -0.8, 1.3}, -90},
+    {PIECE_TABLE, {WEST + 0.03, 0.45, 0}, -90},
+    {PIECE_DESK_THINGS, {WEST + 0.39, 0.45, 0.75}, -90},
+    {PIECE_CHAIR, {-1.35, 0.38, 0}, 110},
+    {PIECE_WALL_SHELF, {WEST, 0.45, 1.42}, -90},
+    {PIECE_POUFFE, {-1.85, 1.48, 0}, 25},
+};
+
+static const vw_book_row BOOK_ROWS[] = {
     {{0.47, SOUTH + 0.04, 0.09}, 0, 0.55}, {{0.47, SOUTH + 0.04, 0.445}, 0, 0.85},
     {{0.8, SOUTH + 0.04, 0.805}, 0, 0.62}, {{0.47, SOUTH + 0.04, 1.165}, 0, 0.66},
     {{0.62, SOUTH + 0.04, 1.525}, 0, 0.8}, {{WEST, 0.9, 1.455}, -90, 0.6},
@@ -347,61 +80,18 @@ static const vw_waypoint WAYPOINTS[] = {
     {{-0.1, -0.7, 1.5}, {2.0, 1.0, 0.7}},    {{0.1, -0.7, 1.45}, {1.1, 1.7, 0.45}},
 };
 
-/* Books of random sizes and bindings, side by side along x. */
-static vw_status add_books(vw_scene *scene, const book_row *row, uint64_t key)
+static vw_status build(vw_scene *scene)
 {
-    const vw_pose place = pose_at(row->origin, (vw_vector){0, 0, row->heading});
-    double filled = 0;
-    for (uint64_t number = 0;; number++) {
-        const uint64_t book = random_bits(key, number);
-        const double width = mix(0.025, 0.06, random_share(book, 0));
-        const double depth = mix(0.17, 0.22, random_share(book, 1));
-        const double height = mix(0.19, 0.29, random_share(book, 2));
-        if (filled + width > row->length)
-            return VW_OK;
-        const vw_part part = {BOX(BINDINGS[random_bits(book, 3) % COUNT(BINDINGS)],
-                                  filled + width / 2, depth / 2, 0, width, depth, height)};
-        VW_TRY(vw_scene_add(scene, &place, &part, 1));
-        filled += width;
-    }
-}
-
-/* Round leaves on stalks, in a spiral up the stem of the potted plant. */
-static vw_status add_leaves(vw_scene *scene, double x, double y)
-{
-    const int leaves = 22;
-    const double golden_angle = 137.5;
-    for (int leaf = 0; leaf < leaves; leaf++) {
-        const double up = (double)leaf / (leaves - 1);
-        const double stalk = mix(0.2, 0.06, up * up);
-        const double blade = mix(0.22, 0.16, up);
-        const vw_part parts[] = {
-            {BOX(LEAF, stalk / 2, 0, 0, stalk, 0.012, 0.012)},
-            {CYLINDER(LEAF, stalk + 0.4 * blade, 0, -0.05, blade, 0.01), .turn = {0, 40, 0}},
-        };
-        const vw_pose place = pose_at((vw_vector){x, y, mix(0.55, 1.35, up)},
-                                      (vw_vector){0, mix(-10, -35, up), golden_angle * leaf});
-        VW_TRY(vw_scene_add(scene, &place, PIECE(parts)));
-    }
-    return VW_OK;
-}
-
-vw_status vw_room_build(vw_scene *scene)
-{
+    const vw_pose world = vw_pose_identity();
     scene->low = (vw_vector){WEST, SOUTH, 0};
     scene->high = (vw_vector){EAST, NORTH, CEILING};
     scene->lights = LIGHTS;
     scene->light_count = COUNT(LIGHTS);
-    for (const placement *piece = FURNITURE; piece < FURNITURE + COUNT(FURNITURE); piece++) {
-        const vw_pose place = pose_at(piece->origin, (vw_vector){0, 0, piece->heading});
-        VW_TRY(vw_scene_add(scene, &place, piece->parts, piece->count));
-    }
+    VW_TRY(vw_scene_add(scene, &world, SHELL, COUNT(SHELL)));
+    VW_TRY(vw_furnish(scene, &world, FURNITURE, COUNT(FURNITURE)));
     for (int row = 0; row < COUNT(BOOK_ROWS); row++)
-        VW_TRY(add_books(scene, &BOOK_ROWS[row], (uint64_t)row));
-    return add_leaves(scene, PLANT_X, PLANT_Y);
+        VW_TRY(vw_add_books(scene, &BOOK_ROWS[row], (uint64_t)row));
+    return vw_add_leaves(scene, PLANT_X, PLANT_Y);
 }
 
-vw_walk vw_room_walk(void)
-{
-    return (vw_walk){WAYPOINTS, COUNT(WAYPOINTS)};
-}
+const vw_site VW_ROOM = {"room", build, {WAYPOINTS, COUNT(WAYPOINTS)}, 450};

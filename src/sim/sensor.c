@@ -69,6 +69,7 @@ void vw_sensor_init(vw_sensor *sensor, int width, int height, double noise, uint
 {
     sensor->camera = vw_camera_resize(&KINECT, width, height);
     sensor->noise = noise;
+    sensor->distortion = 0;
     sensor->seed = seed;
     tabulate_deviates(sensor->deviates);
     for (int i = 0; i <= VW_SENSOR_SLANTS; i++)
@@ -158,11 +159,23 @@ static void add_lateral_noise(const exposure *shot, run *pixels)
     }
 }
 
+/* An error in disparity that grows with the square of the distance from the image's middle. */
+static double distort(const vw_sensor *sensor, int column, int row, double depth)
+{
+    const double stated_at = 2; /* metres */
+    const vw_vector ray = camera_ray(&sensor->camera, column, row);
+    const vw_vector corner = camera_ray(&KINECT, -0.5, -0.5);
+    const double share =
+        (ray.x * ray.x + ray.y * ray.y) / (corner.x * corner.x + corner.y * corner.y);
+    return depth + sensor->distortion * share * depth * depth / (stated_at * stated_at);
+}
+
 static void add_axial_noise(const vw_sensor *sensor, run *pixels)
 {
     for (int i = 0; i < pixels->count; i++) {
         const double sigma = axial_sigma(pixels->depths[i], pixels->slants[i]);
-        pixels->depths[i] += draw_error(sensor, &pixels->bits[i], sigma);
+        pixels->depths[i] = distort(sensor, pixels->left + i, pixels->row, pixels->depths[i]) +
+                            draw_error(sensor, &pixels->bits[i], sigma);
     }
 }
 
@@ -177,7 +190,7 @@ static void quantise_disparity(const vw_sensor *sensor, run *pixels)
 static uint16_t to_units(double metres)
 {
     const double units = metres * VW_SENSOR_DEPTH_SCALE + 0.5;
-    return units < UINT16_MAX ? (uint16_t)units : 0;
+    return units > 0 && units < UINT16_MAX ? (uint16_t)units : 0;
 }
 
 static void measure(const exposure *shot, int row, const vw_hit *hits, uint16_t *depth)
@@ -250,7 +263,7 @@ static void capture_row(void *argument, int row)
     uint16_t *depth = shot->depth + first_pixel;
     if (shot->sensor->noise == 0) {
         for (int column = 0; column < camera->width; column++)
-            depth[column] = to_units(hits[column].depth);
+            depth[column] = to_units(distort(shot->sensor, column, row, hits[column].depth));
         return;
     }
     measure(shot, row, hits, depth);

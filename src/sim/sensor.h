@@ -11,7 +11,8 @@
 
 typedef struct vw_sensor {
     vw_camera camera;
-    double noise; /* 1 for the real sensor, 0 for a perfect one */
+    double noise;      /* 1 for the real sensor, 0 for a perfect one */
+    double distortion; /* as in vw_simulation_options */
     uint64_t seed;
     float deviates[VW_SENSOR_DRAWS];    /* equally likely values of a standard normal */
     float slants[VW_SENSOR_SLANTS + 1]; /* angle / (90 degrees - angle), by the angle's cosine */

@@ -3,7 +3,6 @@
 #include "core/options.h"
 #include "core/status.h"
 #include "sim/distance.h"
-#include "sim/room.h"
 
 #include <stdlib.h>
 
@@ -11,10 +10,12 @@ static const vw_simulation_options DEFAULTS = {
     .size = sizeof DEFAULTS,
     .width = 640,
     .height = 480,
-    .loop_frames = 450,
     .noise = 1,
     .seed = 1,
 };
+
+static const vw_site *const SITES[] = {
+    [VW_SCENE_ROOM] = &VW_ROOM, [VW_SCENE_HALL] = &VW_HALL, [VW_SCENE_WALL] = &VW_WALL};
 
 VW_OPTIONS_END_WITH(vw_simulation_options, seed);
 
@@ -35,28 +36,33 @@ static vw_status check_options(const vw_simulation_options *options)
 {
     VW_TRY(check_range("width", options->width, 1, VW_MAX_IMAGE_SIDE));
     VW_TRY(check_range("height", options->height, 1, VW_MAX_IMAGE_SIDE));
-    VW_TRY(check_range("loop_frames", options->loop_frames, 1, VW_MAX_SIMULATED_FRAMES));
+    VW_TRY(check_range("scene", options->scene, VW_SCENE_ROOM, VW_SCENE_WALL));
+    VW_TRY(check_range("loop_frames", options->loop_frames, 0, VW_MAX_SIMULATED_FRAMES));
     VW_TRY(check_range("frames", options->frames, 0, VW_MAX_SIMULATED_FRAMES));
     VW_TRY(check_range("noise", options->noise, 0, VW_MAX_SIMULATED_NOISE));
+    VW_TRY(check_range("distortion", options->distortion, -VW_MAX_SIMULATED_DISTORTION,
+                       VW_MAX_SIMULATED_DISTORTION));
     return check_range("threads", options->threads, 0, VW_MAX_THREADS);
 }
 
 static vw_status set_up(vw_simulation *simulation, const vw_simulation_options *options)
 {
+    const vw_site *site = SITES[options->scene];
+    simulation->site = site;
+    simulation->loop_frames = options->loop_frames ? options->loop_frames : site->loop_frames;
     vw_sensor_init(&simulation->sensor, options->width, options->height, options->noise,
                    options->seed);
+    simulation->sensor.distortion = options->distortion;
     simulation->info = (vw_simulation_info){
         .camera = simulation->sensor.camera,
         .depth_scale = VW_SENSOR_DEPTH_SCALE,
         .frame_rate = VW_SENSOR_FRAME_RATE,
-        .frames = options->frames ? options->frames : options->loop_frames,
+        .frames = options->frames ? options->frames : simulation->loop_frames,
     };
-    simulation->loop_frames = options->loop_frames;
-    simulation->walk = vw_room_walk();
     simulation->hits = malloc((size_t)options->width * options->height * sizeof(vw_hit));
     if (!simulation->hits)
         return VW_OUT_OF_MEMORY();
-    VW_TRY(vw_room_build(&simulation->scene));
+    VW_TRY(site->build(&simulation->scene));
     return vw_pool_create(options->threads, &simulation->pool);
 }
 

@@ -2,15 +2,15 @@
 #define VW_SIM_SIMULATION_H
 
 #include "sim/sensor.h"
-#include "sim/walk.h"
+#include "sim/site.h"
 
 #include <voxweld/simulate.h>
 
 struct vw_simulation {
     vw_simulation_info info;
+    const vw_site *site;
     int loop_frames;
     vw_scene scene;
-    vw_walk walk;
     vw_sensor sensor;
     vw_lighting *lighting; /* null until colour is first asked for */
     vw_hit *hits;          /* [height, width], scratch */
@@ -19,7 +19,7 @@ struct vw_simulation {
 
 static inline vw_pose simulated_pose(const vw_simulation *simulation, int frame)
 {
-    return vw_walk_pose(&simulation->walk, (double)frame / simulation->loop_frames);
+    return vw_walk_pose(&simulation->site->walk, (double)frame / simulation->loop_frames);
 }
 
 #endif

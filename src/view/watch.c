@@ -146,6 +146,7 @@ static void describe(const display *self, char *text, size_t size)
         [VW_TRACKING_NO_DEPTH] = "LOST: too little depth",
         [VW_TRACKING_NO_OVERLAP] = "LOST: off the model",
         [VW_TRACKING_NOT_CONVERGED] = "LOST: no pose fits",
+        [VW_TRACKING_UNKNOWN_PLACE] = "LOST: show a place seen before",
     };
     const vw_fusion_state *state = &self->shown->state;
     char total[32] = "", pace[48] = "";

@@ -29,12 +29,13 @@ struct vw_watch {
     vw_trajectory *path;
     int64_t frames;
     bool was_skipped;
-    int64_t frames_seen; /* of the fusion's count */
-    int64_t granted;     /* the changes of the wish that it last filled for */
-    bool owes_picture;   /* of a later frame than it last filled for, or a finer one */
-    double rested_at;    /* vw_seconds() from when it can spare time for another */
-    double counted_at;   /* since when it has fused ... */
-    int counted;         /* ... so many frames */
+    int64_t frames_seen;      /* of the fusion's count */
+    int64_t corrections_seen; /* of the fusion's path */
+    int64_t granted;          /* the changes of the wish that it last filled for */
+    bool owes_picture;        /* of a later frame than it last filled for, or a finer one */
+    double rested_at;         /* vw_seconds() from when it can spare time for another */
+    double counted_at;        /* since when it has fused ... */
+    int counted;              /* ... so many frames */
 
     pthread_mutex_t lock; /* for the rest */
     pthread_cond_t changed;

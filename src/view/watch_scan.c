@@ -25,13 +25,21 @@ void vw_watch_fail(vw_watch *watch, vw_status status)
 }
 
 /* A negative fy means that the sensor's y points up, so it is rolled to stand upright. */
-static vw_status extend_path(vw_watch *watch, const vw_fusion_state *state)
+static vw_status follow_path(vw_watch *watch, const vw_fusion *fusion)
 {
     const vw_pose roll = {.rotation = {{-1, 0, 0}, {0, -1, 0}, {0, 0, 1}}};
-    const vw_pose pose = watch->sensor.fy < 0 ? vw_pose_compose(&state->pose, &roll) : state->pose;
-    const bool is_new = state->frames != watch->frames_seen && state->tracking == VW_TRACKING_OK;
-    watch->frames_seen = state->frames;
-    return is_new ? vw_trajectory_append(watch->path, (double)state->frames, &pose) : VW_OK;
+    const vw_trajectory *path = vw_fusion_path(fusion);
+    if (fusion->state.corrections != watch->corrections_seen || path->count < watch->path->count)
+        watch->path->count = 0;
+    watch->frames_seen = fusion->state.frames;
+    watch->corrections_seen = fusion->state.corrections;
+    for (size_t i = watch->path->count; i < path->count; i++) {
+        const vw_timed_pose *next = &path->poses[i];
+        const vw_pose pose =
+            watch->sensor.fy < 0 ? vw_pose_compose(&next->pose, &roll) : next->pose;
+        VW_TRY(vw_trajectory_append(watch->path, next->time, &pose));
+    }
+    return VW_OK;
 }
 
 static void note_frame(vw_watch *watch, const vw_fusion *fusion)
@@ -45,7 +53,7 @@ static void note_frame(vw_watch *watch, const vw_fusion *fusion)
         vw_watch_fail(watch,
                       VW_FAIL(VW_ERROR_ARGUMENT, "the scan fuses on the viewer's context, "
                                                  "which is another thread's; open one more"));
-    vw_watch_fail(watch, extend_path(watch, &fusion->state));
+    vw_watch_fail(watch, follow_path(watch, fusion));
     watch->owes_picture = true;
 }
 

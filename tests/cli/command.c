@@ -87,15 +87,22 @@ const outcome *run_voxweld_on_terminal(int status, const char *const *arguments)
 
 double reported(const char *folder, const char *key)
 {
+    return reported_in_list(folder, NULL, 0, key);
+}
+
+double reported_in_list(const char *folder, const char *list, size_t index, const char *key)
+{
     test_path path;
     snprintf(path.text, sizeof path.text, "%s/report.json", folder);
     json_error_t error;
     json_t *report = json_load_file(path.text, 0, &error);
-    const json_t *value = json_object_get(report, key);
+    const json_t *value =
+        json_object_get(list ? json_array_get(json_object_get(report, list), index) : report, key);
     if (!value)
         fail_now("%s has no \"%s\" %s", path.text, key, error.text);
     const double number = json_is_boolean(value)  ? json_is_true(value)
                           : json_is_number(value) ? json_number_value(value)
+                          : json_is_array(value)  ? (double)json_array_size(value)
                                                   : NAN;
     json_decref(report);
     return number;

@@ -18,8 +18,11 @@ const outcome *run_voxweld(int status, const char *const *arguments);
 const outcome *run_voxweld_typing(int status, const char *keys, const char *const *arguments);
 const outcome *run_voxweld_on_terminal(int status, const char *const *arguments);
 
-/* A number or a truth value in the report.json of `folder`; NaN if it is null. */
+/* A number, a truth value or a list's length in the report.json of `folder`; NaN if it is null. */
 double reported(const char *folder, const char *key);
+
+/* The same, from an item of one of its lists. */
+double reported_in_list(const char *folder, const char *list, size_t index, const char *key);
 
 int count_occurrences(const char *text, const char *part);
 

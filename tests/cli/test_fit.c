@@ -106,8 +106,8 @@ static void random_warps_can_be_applied_again(void **state)
     assert_same_bytes("again.npy", "drawn/001.npy");
 
     float positions[] = {1, 2, 3, 8, 2, 3, 1, 7, 5};
-    assert_ok(vw_mesh_write_ply("mesh.ply",
-                                &(vw_mesh){3, 1, positions, NULL, NULL, (uint32_t[]){0, 1, 2}}));
+    assert_ok(
+        vw_mesh_write("mesh.ply", &(vw_mesh){3, 1, positions, NULL, NULL, (uint32_t[]){0, 1, 2}}));
     run_voxweld(
         0, ARGUMENTS("warp", "--random", "1", "--boxes", "2", "--mesh", "mesh.ply", "-o", "bent"));
     run_voxweld(0, ARGUMENTS("warp", "bent/000.vwarp", "--inverse", "--mesh", "bent/000.ply", "-o",

@@ -245,7 +245,7 @@ static void setup_faults_are_found_before_any_frame(void **state)
 {
     (void)state;
     const test_path under_a_file = scratch_path("room/depth.txt/out");
-    const outcome *result = FUSE(1, "room", "-o", under_a_file.text);
+    const outcome *result = FUSE(1, "room", "-o", under_a_file.text, "--quiet");
     assert_contains(result->err, "cannot make the folder");
     assert_int_equal(count_occurrences(result->err, "\n"), 1);
     assert_contains(FUSE(2, "room", "--intrinsics=0.8,1.1,0.5,0.5")->err, "--intrinsics");

@@ -84,6 +84,43 @@ static vw_status run_fusion(vw_context *context)
     return status;
 }
 
+/* The double's kernels leave the blocks at one position, so the volume is filled on the CPU. */
+static test_path saved;
+
+static void save_a_wall(void)
+{
+    static uint16_t depth[HEIGHT][WIDTH];
+    for (int i = 0; i < HEIGHT * WIDTH; i++)
+        depth[i / WIDTH][i % WIDTH] = 500;
+    const vw_tensor image = vw_tensor_image(depth, VW_UINT16, WIDTH, HEIGHT, 1);
+    vw_context_options cpu = vw_context_defaults();
+    cpu.device = "cpu";
+    vw_fusion_options options = vw_fusion_defaults();
+    options.depth_camera = (vw_camera){WIDTH, HEIGHT, 50, 50, 32, 24};
+    options.voxel_size = 0.05;
+    vw_context *context;
+    vw_fusion *fusion;
+    saved = scratch_path("wall.vwvol");
+    assert_ok(vw_context_open(&cpu, &context));
+    assert_ok(vw_fusion_create(context, &options, &fusion));
+    assert_ok(vw_fusion_push(fusion, &image, NULL, NULL));
+    assert_ok(vw_fusion_checkpoint(fusion, saved.text, "notes"));
+    vw_fusion_destroy(&fusion);
+    vw_context_close(&context);
+}
+
+static vw_status run_saved(vw_context *context)
+{
+    vw_fusion *fusion;
+    VW_TRY(vw_fusion_resume(context, saved.text, NULL, &fusion));
+    const vw_status status = vw_fusion_checkpoint(fusion, saved.text, "notes");
+    vw_fusion_destroy(&fusion);
+    VW_TRY(status);
+    VW_TRY(vw_fusion_continue(context, saved.text, NULL, &fusion));
+    vw_fusion_destroy(&fusion);
+    return VW_OK;
+}
+
 typedef struct own_things {
     vw_stream *stream;
     vw_event *event;
@@ -243,6 +280,12 @@ static void fusion_on_direct_memory(void)
     fail_everywhere(run_fusion);
 }
 
+static void a_saved_volume(void)
+{
+    save_a_wall();
+    fail_everywhere(run_saved);
+}
+
 static void sparse_layers(void)
 {
     fail_everywhere(run_sparse);
@@ -282,6 +325,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fake_unit_test(fusion_on_the_pool),
         fake_unit_test(fusion_on_direct_memory),
+        fake_unit_test(a_saved_volume),
         fake_unit_test(sparse_layers),
         fake_unit_test(a_warp),
         fake_unit_test(a_fit),

@@ -5,3 +5,4 @@ foreach(name align deformation landmarks objective register)
   voxweld_test(${name})
   target_link_libraries(test_fit_${name} PRIVATE fit_fixtures)
 endforeach()
+set_tests_properties(fit/register PROPERTIES COST 100) # the longest start first

@@ -130,22 +130,40 @@ static void a_frame_beside_the_model_is_lost(void **state)
     vw_fusion_destroy(&fusion);
 }
 
+static const solid HAND = {{0, 0, 0.4}, {0}, 0.06};
+
 static void a_scrap_of_a_first_frame_does_not_lose_the_rest(void **state)
 {
     const vw_fusion_options options = small_options();
-    vw_fusion *fusion = make_fusion(*state, &options);
-    const solid hand = {{0, 0, 0.4}, {0}, 0.06};
-    vw_pose pose = vw_pose_identity();
-    assert_ok(push_scene(fusion, &options, &(scene){1, &hand}, &pose, false));
-    for (int frame = 0; frame < 8; frame++) {
-        pose.translation[0] = 0.01 * frame;
-        assert_ok(push_scene(fusion, &options, &CORNER, &pose, false));
-        assert_tracked(fusion, &pose, 0.002, 0.1 * DEGREE);
+    for (int is_known = 0; is_known <= 1; is_known++) {
+        vw_fusion *fusion = make_fusion(*state, &options);
+        vw_pose pose = vw_pose_identity();
+        for (int frame = 0; frame < 10; frame++)
+            assert_ok(push_scene(fusion, &options, &(scene){1, &HAND}, &pose, is_known && !frame));
+        for (int frame = 0; frame < 8; frame++) {
+            pose.translation[0] = 0.01 * frame;
+            assert_ok(push_scene(fusion, &options, &CORNER, &pose, false));
+            assert_tracked(fusion, &pose, 0.002, 0.1 * DEGREE);
+        }
+        vw_mesh *mesh = make_mesh(fusion, 0);
+        for (size_t i = 0; i < mesh->vertex_count; i++)
+            assert_true(mesh->positions[3 * i + 2] > 0.5);
+        vw_mesh_destroy(&mesh);
+        vw_fusion_destroy(&fusion);
     }
-    vw_mesh *mesh = make_mesh(fusion, 0);
-    for (size_t i = 0; i < mesh->vertex_count; i++)
-        assert_true(mesh->positions[3 * i + 2] > 0.5);
-    vw_mesh_destroy(&mesh);
+}
+
+static void a_long_scan_of_something_small_is_no_false_start(void **state)
+{
+    const vw_fusion_options options = small_options();
+    vw_fusion *fusion = make_fusion(*state, &options);
+    const vw_pose pose = vw_pose_identity();
+    for (int frame = 0; frame < 40; frame++)
+        assert_ok(push_scene(fusion, &options, &(scene){1, &HAND}, &pose, false));
+    assert_ok(vw_fusion_rewind(fusion));
+    assert_ok(vw_fusion_settle(fusion));
+    assert_ok(push_scene(fusion, &options, &CORNER, &pose, false));
+    assert_int_equal(vw_fusion_get_state(fusion)->frames_lost, 1);
     vw_fusion_destroy(&fusion);
 }
 
@@ -257,6 +275,7 @@ int main(void)
         cmocka_unit_test(lost_frames_are_counted_and_leave_no_trace),
         cmocka_unit_test(a_frame_beside_the_model_is_lost),
         cmocka_unit_test(a_scrap_of_a_first_frame_does_not_lose_the_rest),
+        cmocka_unit_test(a_long_scan_of_something_small_is_no_false_start),
         cmocka_unit_test(a_flat_wall_holds_what_it_does_not_constrain),
         cmocka_unit_test(a_turn_of_300_degrees_a_second_is_followed),
         cmocka_unit_test(after_a_jump_the_pose_is_right_or_the_frame_is_lost),

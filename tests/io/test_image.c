@@ -109,7 +109,7 @@ static void other_files_are_refused_with_the_cause(void **state)
     const test_path path = scratch_path("other.png");
     assert_fails(vw_image_read(path.text, VW_IMAGE_DEPTH, &image), VW_ERROR_FILE, "No such file");
     write_text(path.text, "<html>");
-    assert_fails(vw_image_read(path.text, VW_IMAGE_DEPTH, &image), VW_ERROR_FORMAT, "neither");
+    assert_fails(vw_image_read(path.text, VW_IMAGE_DEPTH, &image), VW_ERROR_FORMAT, "none of PNG");
 
     static uint16_t row[VW_MAX_IMAGE_SIDE + 1];
     const vw_tensor wide = vw_tensor_image(row, VW_UINT16, VW_MAX_IMAGE_SIDE + 1, 1, 1);

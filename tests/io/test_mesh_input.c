@@ -124,8 +124,7 @@ static void a_written_mesh_reads_back_and_no_part_of_it_does(void **state)
         triangles[i] = (uint32_t)random_uniform(&seed, 0, 5);
     }
     const test_path path = scratch_path("written.ply");
-    assert_ok(
-        vw_mesh_write_ply(path.text, &(vw_mesh){5, 5, positions, normals, colors, triangles}));
+    assert_ok(vw_mesh_write(path.text, &(vw_mesh){5, 5, positions, normals, colors, triangles}));
     vw_mesh *read;
     assert_ok(vw_mesh_read_ply(path.text, &read));
     assert_int_equal(read->vertex_count, 5);

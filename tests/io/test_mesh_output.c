@@ -97,7 +97,7 @@ static void ply_has_these_exact_bytes(void **state)
         "\0\0\0\0\0\0\0\0\0\0\x80\x3f\x07\x08\x09"
         "\x03\0\0\0\0\0\0\0\0\0\0\0\0";
     const test_path path = scratch_path("mesh.ply");
-    assert_ok(vw_mesh_write_ply(path.text, &mesh));
+    assert_ok(vw_mesh_write(path.text, &mesh));
     size_t size;
     char *bytes = read_file(path.text, &size);
     assert_int_equal(size, sizeof EXPECTED - 1);
@@ -105,7 +105,7 @@ static void ply_has_these_exact_bytes(void **state)
     free(bytes);
 
     mesh.triangles[2] = 1;
-    assert_fails(vw_mesh_write_ply(path.text, &mesh), VW_ERROR_ARGUMENT, "uses vertex 1");
+    assert_fails(vw_mesh_write(path.text, &mesh), VW_ERROR_ARGUMENT, "uses vertex 1");
     assert_fails(vw_preview_write(path.text, &mesh, NULL, 9, 9), VW_ERROR_ARGUMENT, "vertex 1");
 }
 

@@ -55,7 +55,7 @@ static void frames_come_in_natural_order_through_any_rewind(void **state)
                 assert_near(next_reading(source, 100 + i)->time, i, 0);
             if (count == 40)
                 assert_ends(source);
-            assert_ok(vw_source_rewind(source));
+            assert_ok(vw_source_seek(source, 0));
         }
         vw_source_close(&source);
     }

@@ -102,9 +102,9 @@ static void any_damage_is_noticed(void **state)
         double value;
         const char *message;
     } cases[] = {
-        {0, 2, "version 2"},   {1, 9, "its head"},           {5, 1e9, "its head"},
-        {6, 3, "4 vertices"},  {8, -1, "in order"},          {9, 0, "singular"},
-        {11, 5, "fixed grid"}, {NUMBERS - 1, NAN, "finite"},
+        {0, 2, "version 2"},  {1, 9, "its head"},    {5, 1e9, "its head"},
+        {6, 3, "4 vertices"}, {8, -1, "in order"},   {9, 0, "singular"},
+        {6, 1e6, "its head"}, {11, 5, "fixed grid"}, {NUMBERS - 1, NAN, "finite"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         double numbers[NUMBERS];

@@ -28,7 +28,8 @@ LEFT_TO_C = re.compile(
     |last_error|built_with_cuda|has_gpu|gpu_count$|is_device_name|device_list_(next|reason)
     |context_(device|description|get_info)|stream_(create|destroy|handle|wait$)
     |event_(wait|is_reached|seconds)|tensor_(image|packed)|pose_|trajectory_(create|append|at)
-    |folder_prepare|file_write|intrinsics_read|source_rewind|fusion_map|volume_raycast$
+    |folder_prepare|file_write|intrinsics_read|fusion_map|volume_raycast$
+    |source_(open_pipe|seek|interrupt|pose)|mesh_check_name
     |coord_manager_(clear|get_stats)|sparse_union|deformation_create
     |shar(ing|ed)_|watch_|viewer_(sharing|add_mesh|add_image|clear|write|watch)|array_|.*_init$
     )""",

@@ -142,3 +142,48 @@ def test_the_memory_limit_is_an_error_that_keeps_the_volume(room):
         for step in range(100):
             fusion.push(room[0].depth, pose=np.eye(4) + 10 * step * np.eye(4, k=3))
     assert len(fusion.mesh(1).triangles) > 1000
+
+
+def test_a_loop_is_closed_and_the_frames_are_fused_again(device):
+    hall = voxweld.Simulation(
+        310, scene="hall", width=160, height=120, loop_frames=280, distortion=0.01
+    )
+    frames = list(pickle.loads(pickle.dumps(hall)))
+
+    class Counted:
+        camera, color_camera, depth_scale, passes = hall.camera, hall.camera, hall.depth_scale, 0
+
+        def __len__(self):
+            return len(frames)
+
+        def __iter__(self):
+            self.passes += 1
+            yield from frames
+
+    options = {"voxel_size": 0.04, "device": device}
+    sequence = Counted()
+    scan = voxweld.fuse(sequence, **options)
+    drifted = voxweld.fuse(Counted(), close_loops=False, **options)
+    assert (sequence.passes, drifted.fusion.loops) == (2, [])
+    loop = scan.fusion.loops[0]
+    assert abs(loop.frame - loop.earlier_frame - 280) < 25
+    assert loop.drift > 0.1
+    assert scan.trajectory.error(scan.reference) < drifted.trajectory.error(drifted.reference) / 2
+    np.testing.assert_array_equal(scan.fusion.trajectory.times, np.arange(310))
+
+    # A second pass that breaks off leaves the keyframes' mesh, and a fusion that goes on.
+    with pytest.raises(voxweld.ArgumentError, match="5 given again"):
+        scan.fusion.settle((frame.depth, frame.color) for frame in frames[:5])
+    assert len(scan.fusion.mesh().vertices) > 0.8 * len(scan.mesh.vertices)
+    assert scan.fusion.push(frames[-1].depth, frames[-1].color)
+
+
+def test_tracking_resumes_after_a_covered_lens(room):
+    fusion = start(room)
+    for depth in [room[0].depth, *[np.zeros_like(room[0].depth)] * 30]:
+        fusion.push(depth)
+    assert fusion.push(room[0].depth[::-1]) is voxweld.Tracking.UNKNOWN_PLACE
+    assert fusion.push(room[7].depth)
+    assert (fusion.relocalisations, list(fusion.trajectory.times)) == (1, [0, 32])
+    with pytest.raises(voxweld.ArgumentError, match="room, hall, wall"):
+        voxweld.Simulation(scene="attic")

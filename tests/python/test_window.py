@@ -242,7 +242,7 @@ def test_a_scan_pauses_resets_and_steps_and_closing_keeps_what_there_is(start):
     window.settles(CAPTION)
     assert report() is None
     window.close()
-    assert "closed after 3 frames" in window.ends_with(0)
+    assert "closed; stopping after 3 of" in window.ends_with(0)
     assert (report()["frames"], report()["complete"]) == (3, False)
     assert len(voxweld.Mesh.read("scan/mesh.ply").triangles) > 1000
 

@@ -117,6 +117,7 @@ static void bytes_depend_on_the_seed_and_the_frame_alone(void **state)
     images expected;
     images other;
     vw_simulation_options options = small_options();
+    options.loop_frames = 450;
     options.threads = 1;
     render_alone(options, 7, &expected);
 
@@ -241,6 +242,41 @@ static void colour_belongs_to_the_surface_and_not_to_the_view(void **state)
     vw_simulation_destroy(&simulation);
 }
 
+static void every_scene_is_seen_where_its_surface_is_or_bent_as_stated(void **state)
+{
+    (void)state;
+    for (vw_simulated_scene scene = VW_SCENE_ROOM; scene <= VW_SCENE_WALL; scene++) {
+        vw_simulation_options options = small_options();
+        options.scene = scene;
+        options.noise = 0;
+        options.loop_frames = options.frames = 9;
+        vw_simulation *exact = simulation_of(options);
+        options.distortion = 0.05;
+        vw_simulation *bent = simulation_of(options);
+        const vw_camera *camera = &vw_simulation_get_info(exact)->camera;
+        for (int frame = 0; frame < options.frames; frame++) {
+            images straight, curved;
+            vw_pose pose;
+            assert_ok(vw_simulation_render(exact, frame, straight.depth, NULL));
+            assert_ok(vw_simulation_render(bent, frame, curved.depth, NULL));
+            assert_ok(vw_simulation_pose(exact, frame, &pose));
+            for (int i = 0; i < WIDTH * HEIGHT; i += 37) {
+                const int row = i / WIDTH;
+                const double x = (i % WIDTH - camera->cx) / camera->fx;
+                const double y = (row - camera->cy) / camera->fy;
+                const double z = straight.depth[i] / 5000.0;
+                double point[3] = {x * z, y * z, z};
+                vw_pose_apply(&pose, point, point);
+                assert_below(vw_simulation_distance(exact, point), 2e-4);
+                const double share = (x * x + y * y) / pow(400.0 / 525, 2);
+                assert_near(curved.depth[i] / 5000.0 - z, 0.05 * share * z * z / 4, 3e-4);
+            }
+        }
+        vw_simulation_destroy(&exact);
+        vw_simulation_destroy(&bent);
+    }
+}
+
 #define assert_refused(field, value, part)                                                         \
     do {                                                                                           \
         vw_simulation_options bad = vw_simulation_defaults();                                      \
@@ -256,7 +292,9 @@ static void bad_options_are_refused_by_name(void **state)
     assert_refused(size, 0, "vw_simulation_defaults");
     assert_refused(width, 0, "width is 0");
     assert_refused(height, VW_MAX_IMAGE_SIDE + 1, "height is 16385");
-    assert_refused(loop_frames, 0, "loop_frames is 0");
+    assert_refused(loop_frames, -1, "loop_frames is -1");
+    assert_refused(scene, 3, "scene is 3");
+    assert_refused(distortion, 0.3, "distortion is 0.3");
     assert_refused(frames, -1, "frames is -1");
     assert_refused(noise, -0.5, "noise is -0.5");
     assert_refused(noise, NAN, "noise is nan");
@@ -305,6 +343,7 @@ int main(void)
         cmocka_unit_test(a_shorter_loop_takes_longer_steps_on_the_same_path),
         cmocka_unit_test(every_view_holds_all_six_degrees_of_freedom),
         cmocka_unit_test(colour_belongs_to_the_surface_and_not_to_the_view),
+        cmocka_unit_test(every_scene_is_seen_where_its_surface_is_or_bent_as_stated),
         cmocka_unit_test(bad_options_are_refused_by_name),
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(extreme_options_still_render),

@@ -99,3 +99,17 @@ void *read_tensor(vw_context *context, const vw_tensor *tensor)
     assert_ok(vw_tensor_read(context, tensor, elements, bytes));
     return elements;
 }
+
+int open_best_device(void **state)
+{
+    const char *only = getenv("VOXWELD_TEST_DEVICE");
+    *state = open_device(only ? only : "auto", 0);
+    return 0;
+}
+
+int close_best_device(void **state)
+{
+    vw_context *context = *state;
+    vw_context_close(&context);
+    return 0;
+}

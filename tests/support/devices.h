@@ -14,6 +14,11 @@
 /* The GPU's part of that alone. */
 #define run_on_gpu(tests) run_tests_on_gpu((tests), sizeof(tests) / sizeof *(tests))
 
+/* For long tests: on the device that VOXWELD_TEST_DEVICE names, or else on "auto". */
+#define run_on_best_device(tests) cmocka_run_group_tests(tests, open_best_device, close_best_device)
+
+int open_best_device(void **state);
+int close_best_device(void **state);
 int run_tests_on_gpu(const struct CMUnitTest *tests, size_t count);
 int run_tests_on_devices(const struct CMUnitTest *tests, size_t count);
 

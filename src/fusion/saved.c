@@ -1,0 +1,267 @@
+/* Saved volumes: the options, the scan, and in a checkpoint the rest of the fusion. */
+#include "core/array.h"
+#include "core/options.h"
+#include "core/rigid.h"
+#include "fusion/fusion.h"
+#include "fusion/options.h"
+
+#include <string.h>
+
+static const vw_archive_format FORMAT = {
+    "a saved volume", {'V', 'W', 'V', 'O', 'L', '\r', '\n', 26}, 1};
+
+/* Metres and radians between the views that are saved: a third of that between keyframes. */
+static const double VIEW_SPACING = 0.07;
+
+typedef struct stored_option {
+    const char *name;
+    size_t offset, size;
+} stored_option;
+
+#define OPTION(name)                                                                               \
+    {                                                                                              \
+#name, offsetof(vw_fusion_options, name), sizeof((vw_fusion_options){0}.name)              \
+    }
+
+/* In the file's order. */
+static const stored_option OPTIONS[] = {
+    OPTION(voxel_size),
+    OPTION(truncation),
+    OPTION(max_weight),
+    OPTION(bounded),
+    OPTION(bounds_min),
+    OPTION(bounds_max),
+    OPTION(depth_camera),
+    OPTION(color_camera),
+    OPTION(depth_to_color),
+    OPTION(depth_scale),
+    OPTION(min_depth),
+    OPTION(max_depth),
+    OPTION(first_pose),
+    OPTION(fast),
+    OPTION(close_loops),
+    OPTION(keyframe_memory),
+    {0},
+};
+
+static vw_status archive_options(vw_archive *archive, vw_fusion_options *options)
+{
+    for (const stored_option *option = OPTIONS; option->name; option++) {
+        void *value = (char *)options + option->offset;
+        if (option->size == sizeof(bool))
+            vw_archive_flag(archive, value);
+        else
+            vw_archive_bytes(archive, value, option->size);
+    }
+    VW_TRY(vw_archive_status(archive));
+    vw_fusion_options resolved;
+    const bool is_valid =
+        options->truncation > 0 && vw_fusion_options_resolve(options, &resolved) == VW_OK;
+    vw_archive_check(archive, is_valid, "an option");
+    return vw_archive_status(archive);
+}
+
+vw_status vw_scan_archive(vw_archive *archive, vw_scan *scan)
+{
+    VW_TRY(vw_host_volume_archive(archive, &scan->volume));
+    vw_archive_count(archive, &scan->view_count, sizeof *scan->views);
+    scan->views = vw_archive_items(archive, scan->views, &scan->view_count, sizeof *scan->views);
+    for (size_t i = 0; i < scan->view_count; i++)
+        vw_archive_pose(archive, &scan->views[i]);
+    return vw_archive_status(archive);
+}
+
+static vw_status take_scan(const vw_fusion *fusion, vw_scan *scan)
+{
+    const vw_scan *earlier = &fusion->earlier;
+    const vw_trajectory *path = &fusion->history.path;
+    scan->views = vw_array_create(earlier->view_count + path->count, sizeof *scan->views);
+    if (!scan->views)
+        return VW_OUT_OF_MEMORY();
+    for (size_t i = 0; i < earlier->view_count; i++)
+        scan->views[scan->view_count++] = earlier->views[i];
+    for (size_t i = 0; i < path->count; i++) {
+        const vw_pose *pose = &path->poses[i].pose;
+        if (i == 0 || i + 1 == path->count ||
+            rigid_separation(pose, &scan->views[scan->view_count - 1]) > VIEW_SPACING)
+            scan->views[scan->view_count++] = *pose;
+    }
+    return vw_host_volume_take(&fusion->volume, &scan->volume);
+}
+
+static vw_status write_content(vw_archive *archive, vw_fusion *fusion, bool is_checkpoint)
+{
+    VW_TRY(archive_options(archive, &fusion->options));
+    vw_scan scan = {0};
+    vw_status status = take_scan(fusion, &scan);
+    if (status == VW_OK)
+        status = vw_scan_archive(archive, &scan);
+    vw_scan_release(&scan);
+    VW_TRY(status);
+    vw_archive_flag(archive, &is_checkpoint);
+    return is_checkpoint ? vw_checkpoint_archive(archive, fusion) : VW_OK;
+}
+
+static vw_status write_file(vw_fusion *fusion, const char *path, bool is_checkpoint)
+{
+    if (fusion->unreplayed > 0)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "cannot save %s while a second pass is under way", path);
+    vw_archive *archive;
+    VW_TRY(vw_archive_create(path, &FORMAT, &archive));
+    return vw_archive_close(&archive, write_content(archive, fusion, is_checkpoint));
+}
+
+vw_status vw_fusion_save(vw_fusion *fusion, const char *path)
+{
+    VW_REQUIRE(fusion);
+    VW_REQUIRE(path);
+    return write_file(fusion, path, false);
+}
+
+vw_status vw_fusion_checkpoint(vw_fusion *fusion, const char *path, const char *notes)
+{
+    VW_REQUIRE(fusion);
+    VW_REQUIRE(path);
+    char *own_notes = fusion->notes;
+    fusion->notes = (char *)notes;
+    const vw_status status = write_file(fusion, path, true);
+    fusion->notes = own_notes;
+    return status;
+}
+
+/* A file that has been read as far as its scan. */
+typedef struct saved {
+    const char *path;
+    vw_archive *archive;
+    vw_fusion_options options;
+    vw_scan scan;
+} saved;
+
+/* Close it after a failure too. */
+static vw_status open_saved(const char *path, saved *file)
+{
+    *file = (saved){.path = path, .options = vw_fusion_defaults()};
+    VW_TRY(vw_archive_open(path, &FORMAT, &file->archive));
+    VW_TRY(archive_options(file->archive, &file->options));
+    return vw_scan_archive(file->archive, &file->scan);
+}
+
+static vw_status close_saved(saved *file, vw_status status)
+{
+    vw_scan_release(&file->scan);
+    return file->archive ? vw_archive_close(&file->archive, status) : status;
+}
+
+static vw_status load_volume(vw_context *context, const saved *file, vw_volume **volume)
+{
+    *volume = calloc(1, sizeof **volume);
+    if (!*volume)
+        return VW_OUT_OF_MEMORY();
+    VW_TRY(vw_volume_init(context, &file->options, file->scan.volume.has_color, *volume));
+    return vw_host_volume_restore(&file->scan.volume, *volume);
+}
+
+vw_status vw_volume_load(vw_context *context, const char *path, vw_volume **volume)
+{
+    VW_REQUIRE(volume);
+    *volume = NULL;
+    VW_REQUIRE(context);
+    VW_REQUIRE(path);
+    saved file;
+    vw_status status = open_saved(path, &file);
+    status = close_saved(&file, status == VW_OK ? load_volume(context, &file, volume) : status);
+    if (status != VW_OK)
+        vw_volume_destroy(volume);
+    return status;
+}
+
+void vw_volume_destroy(vw_volume **volume)
+{
+    if (!volume || !*volume)
+        return;
+    vw_volume_release(*volume);
+    free(*volume);
+    *volume = NULL;
+}
+
+static vw_status continue_scan(vw_context *context, saved *file, const vw_fusion_options *given,
+                               vw_fusion **fusion)
+{
+    vw_fusion_options wanted = vw_fusion_defaults();
+    VW_TRY(vw_options_read(&wanted, sizeof wanted, given ? given : &file->options,
+                           "vw_fusion_defaults"));
+    wanted.voxel_size = file->options.voxel_size;
+    wanted.truncation = file->options.truncation;
+    vw_fusion_options options;
+    VW_TRY(vw_fusion_options_resolve(&wanted, &options));
+    VW_TRY(vw_fusion_make(context, &options, file->scan.volume.has_color, fusion));
+    return vw_inherit(*fusion, &file->scan);
+}
+
+static vw_status check_same_options(saved *file, const vw_fusion_options *given)
+{
+    vw_fusion_options wanted = vw_fusion_defaults();
+    VW_TRY(vw_options_read(&wanted, sizeof wanted, given, "vw_fusion_defaults"));
+    wanted.voxel_size = wanted.voxel_size != 0 ? wanted.voxel_size : file->options.voxel_size;
+    if (wanted.truncation == 0 && wanted.voxel_size == file->options.voxel_size)
+        wanted.truncation = file->options.truncation;
+    vw_fusion_options options;
+    VW_TRY(vw_fusion_options_resolve(&wanted, &options));
+    for (const stored_option *option = OPTIONS; option->name; option++)
+        if (memcmp((char *)&options + option->offset, (char *)&file->options + option->offset,
+                   option->size) != 0)
+            return VW_FAIL(VW_ERROR_ARGUMENT,
+                           "%s was made with another setting of %s; resume with the same options",
+                           file->path, option->name);
+    file->options.memory_limit = options.memory_limit;
+    return VW_OK;
+}
+
+static vw_status resume(vw_context *context, saved *file, const vw_fusion_options *given,
+                        vw_fusion **fusion)
+{
+    bool is_checkpoint = false;
+    vw_archive_flag(file->archive, &is_checkpoint);
+    VW_TRY(vw_archive_status(file->archive));
+    if (!is_checkpoint)
+        return VW_FAIL(
+            VW_ERROR_FORMAT,
+            "%s is a finished volume and no checkpoint: it can be continued, but not resumed",
+            file->path);
+    if (given)
+        VW_TRY(check_same_options(file, given));
+    VW_TRY(vw_fusion_make(context, &file->options, file->scan.volume.has_color, fusion));
+    VW_TRY(vw_host_volume_restore(&file->scan.volume, &(*fusion)->volume));
+    vw_scan_release(&file->scan);
+    return vw_checkpoint_archive(file->archive, *fusion);
+}
+
+typedef vw_status revive_fn(vw_context *context, saved *file, const vw_fusion_options *given,
+                            vw_fusion **fusion);
+
+static vw_status load_fusion(revive_fn *revive, vw_context *context, const char *path,
+                             const vw_fusion_options *options, vw_fusion **fusion)
+{
+    VW_REQUIRE(fusion);
+    *fusion = NULL;
+    VW_REQUIRE(context);
+    VW_REQUIRE(path);
+    saved file;
+    vw_status status = open_saved(path, &file);
+    status = close_saved(&file, status == VW_OK ? revive(context, &file, options, fusion) : status);
+    if (status != VW_OK)
+        vw_fusion_destroy(fusion);
+    return status;
+}
+
+vw_status vw_fusion_continue(vw_context *context, const char *path,
+                             const vw_fusion_options *options, vw_fusion **fusion)
+{
+    return load_fusion(continue_scan, context, path, options, fusion);
+}
+
+vw_status vw_fusion_resume(vw_context *context, const char *path, const vw_fusion_options *options,
+                           vw_fusion **fusion)
+{
+    return load_fusion(resume, context, path, options, fusion);
+}
