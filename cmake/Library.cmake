@@ -47,9 +47,12 @@ function(voxweld_add_objects target level)
   add_library(${target} OBJECT)
   voxweld_configure(${target})
   target_compile_options(${target} PRIVATE ${VOXWELD_FLAGS_${level}})
-  # The fuzzers run none of the others, which would take most of their build.
   if(VOXWELD_SANITIZE MATCHES fuzzer AND NOT target STREQUAL voxweld_portable)
+    # The fuzzers run none of the others, which would take most of their build.
     target_compile_options(${target} PRIVATE -O0 -g0 -fno-sanitize=all)
+  elseif(VOXWELD_SANITIZE AND ARGN MATCHES REAL)
+    # Instrumented at -O2, their unrolled loops take half a minute a file.
+    target_compile_options(${target} PRIVATE -O1)
   endif()
   target_compile_definitions(${target} PRIVATE VW_SIMD_SUFFIX=${level} ${ARGN})
   target_sources(voxweld_static PRIVATE $<TARGET_OBJECTS:${target}>)

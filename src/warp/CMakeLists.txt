@@ -8,12 +8,8 @@ voxweld_sources(chain.c chain_backward.c flow.c flow_gpu.c jacobians.c points.c 
 set(solvers flow_boxes_cpu.c flow_line_cpu.c flow_tetrahedra_cpu.c flow_triangles_cpu.c)
 voxweld_real_sources(${solvers})
 # They are unrolled and vectorised by hand, so -O3 only doubles the time that they take to compile.
-set(options $<$<CONFIG:Release>:-O2>)
-if(VOXWELD_SANITIZE)
-  set(options -O1 -g1)
-endif()
 set_source_files_properties(${solvers} DIRECTORY ${PROJECT_SOURCE_DIR}
-                            PROPERTIES COMPILE_OPTIONS "${options}")
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 voxweld_kernel_sources(table_steps.c wide_map.cu
                        device_map.h exponential.h faces.h flow_pass.h jobs.h log_determinant.h
                        point_lanes.h region.h sampling.h segment_line.h segment_series.h solvers.h

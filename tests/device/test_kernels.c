@@ -19,27 +19,47 @@ static void watch_log(void *user, vw_log_level level, const char *message)
     }
 }
 
+static const int ARCHITECTURES[] = {70, 75, 80, 86, 89, 90, 100, 120};
+
+enum {
+    ARCHITECTURE_COUNT = sizeof ARCHITECTURES / sizeof *ARCHITECTURES
+};
+
+/* Returns how many. NVRTC 13 has dropped Volta. */
+static int list_architectures(const vw_nvrtc *nvrtc, const vw_embedded_program *program, int *list)
+{
+    int count = 0;
+    for (int i = 0; i < ARCHITECTURE_COUNT; i++)
+        if (vw_embedded_is_for(program, ARCHITECTURES[i]) &&
+            vw_nvrtc_best_architecture(nvrtc, ARCHITECTURES[i]))
+            list[count++] = ARCHITECTURES[i];
+    return count;
+}
+
+static void compile_for(const vw_nvrtc *nvrtc, const char *name, int architecture)
+{
+    vw_program program;
+    vw_blob code;
+    assert_ok(vw_program_from_builtin(name, &program));
+    assert_ok(vw_compile(nvrtc, &program, architecture, &code));
+    if (vw_nvrtc_best_architecture(nvrtc, architecture) == architecture)
+        assert_memory_equal(code.bytes, "\177ELF", 4);
+    free(code.bytes);
+}
+
 static void every_kernel_compiles_without_a_warning(void **state)
 {
     (void)state;
     const vw_nvrtc *nvrtc = nvrtc_or_skip();
-    /* Variants are many, and get only the first five, between which their source differs. */
-    const int architectures[] = {70, 75, 80, 90, 120, 86, 89, 100};
     print_message("NVRTC %d.%d\n", nvrtc->major, nvrtc->minor);
     for (const vw_embedded_program *each = vw_embedded_programs; each->name; each++) {
-        vw_program program;
-        assert_ok(vw_program_from_builtin(each->name, &program));
-        for (size_t i = 0; i < sizeof architectures / sizeof *architectures; i++) {
-            if (!vw_embedded_is_for(each, architectures[i]) || (*each->defines && i >= 5))
-                continue;
-            if (!vw_nvrtc_best_architecture(nvrtc, architectures[i]))
-                continue; /* NVRTC 13 has dropped Volta */
-            vw_blob code;
-            assert_ok(vw_compile(nvrtc, &program, architectures[i], &code));
-            if (vw_nvrtc_best_architecture(nvrtc, architectures[i]) == architectures[i])
-                assert_memory_equal(code.bytes, "\177ELF", 4);
-            free(code.bytes);
-        }
+        int architectures[ARCHITECTURE_COUNT];
+        const int count = list_architectures(nvrtc, each, architectures);
+        /* Variants are many, and get only their oldest and newest. A source differs only between
+         * the two sides of sm_80, so those cover all of it. */
+        for (int i = 0; i < count; i++)
+            if (!*each->defines || i == 0 || i == count - 1)
+                compile_for(nvrtc, each->name, architectures[i]);
     }
     assert_true(compilations > 0);
     assert_int_equal(warnings, 0);
