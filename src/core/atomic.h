@@ -61,10 +61,15 @@ VW_INLINE uint64_t peek_uint64(const uint64_t *word)
     return __atomic_load_n(word, __ATOMIC_RELAXED);
 }
 
-/* Returns the count before. */
+/* These two return the count before. */
+VW_INLINE int fetch_add(int *counter, int more)
+{
+    return __atomic_fetch_add(counter, more, __ATOMIC_RELAXED);
+}
+
 VW_INLINE int fetch_increment(int *counter)
 {
-    return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+    return fetch_add(counter, 1);
 }
 
 /* Returns what the word held, so zero if the claim succeeded. */

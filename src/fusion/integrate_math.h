@@ -16,24 +16,18 @@ enum {
     INTEGRATE_THREADS = 128,
 };
 
-/* Lists those of LANES blocks that the frame may change. All in view are updated, not just those
- * at the readings, so that what has moved away is carved out. */
-VW_INLINE void select_visible(const integrate_pass *pass, int first)
+/* Those of LANES blocks that the frame may change. All in view are updated, not just those at the
+ * readings, so that what has moved away is carved out. */
+VW_INLINE vmask select_visible(const integrate_pass *pass, int first)
 {
     const voxel_grid *grid = &pass->grid;
-    viewpoint *view = pass->view;
+    const viewpoint *view = pass->view;
     const block_lanes blocks = load_blocks(grid, view, first);
     const vmask in_view = is_block_in_view(grid, view, &pass->maps.levels[0].camera,
                                            block_origin(view, blocks.position),
                                            pass->maps.max_depth + grid->truncation);
-
     /* A new block is listed in any case, because integration is also what links it. */
-    vmask pending = blocks.in_use & (in_view | (blocks.index >= view->old_blocks));
-    while (vany(pending)) {
-        const int block = first + vfirst(pending);
-        grid->visible[fetch_increment(&view->visible_count)] = block;
-        pending = pending & (blocks.index != block);
-    }
+    return blocks.in_use & (in_view | (blocks.index >= view->old_blocks));
 }
 
 /* Joins a new block to its neighbours at one corner's offset, in both directions. */
@@ -129,32 +123,55 @@ VW_INLINE block_in_view view_block(const integrate_pass *pass, int index)
     return block;
 }
 
-/* Updates LANES voxels of a block from `first` onwards, and returns them. */
-VW_INLINE vint integrate_voxels(const integrate_pass *pass, const block_in_view *block, int first)
+/* The positions in their block of LANES voxels from `first` onwards. */
+VW_INLINE vint3 local_voxels(int first)
 {
-    const voxel_grid *grid = &pass->grid;
-    const level_maps *level = &pass->maps.levels[0];
-    const int voxel = BLOCK_VOXELS * block->index + first;
-    const vint old = vload_int(grid->voxels + voxel);
-
     const vint in_block = vint_count_from(first);
     const vint3 local = {in_block & (BLOCK_SIDE - 1), in_block >> BLOCK_SHIFT & (BLOCK_SIDE - 1),
                          in_block >> 2 * BLOCK_SHIFT};
-    const vfloat3 point =
-        move_point(&block->to_camera,
-                   vfloat3_make(vto_float(local.x), vto_float(local.y), vto_float(local.z)));
-    const projection at = project(&level->camera, point);
-    const vfloat depth = vgather(pass->maps.raw_depth, at.y * level->stride + at.x);
-    const vfloat distance = (depth - point.z) * (1.0f / grid->truncation);
+    return local;
+}
 
-    vmask update = at.in_view & (depth > 0.0f) & (distance > -1.0f);
+/* Where those voxels are for the camera. */
+typedef struct voxels_in_view {
+    vfloat3 point;
+    projection at;
+    vint pixel; /* in the map of depths */
+} voxels_in_view;
+
+VW_INLINE voxels_in_view view_voxels(const integrate_pass *pass, const block_in_view *block,
+                                     int first)
+{
+    const level_maps *level = &pass->maps.levels[0];
+    const vint3 local = local_voxels(first);
+    voxels_in_view seen;
+    seen.point = move_point(&block->to_camera, vfloat3_make(vto_float(local.x), vto_float(local.y),
+                                                            vto_float(local.z)));
+    seen.at = project(&level->camera, seen.point);
+    seen.pixel = seen.at.y * level->stride + seen.at.x;
+    return seen;
+}
+
+/* Updates them with the depth at their pixels, and returns them. */
+VW_INLINE vint integrate_voxels(const integrate_pass *pass, const block_in_view *block, int first,
+                                const voxels_in_view *seen, vfloat depth)
+{
+    const voxel_grid *grid = &pass->grid;
+    const int voxel = BLOCK_VOXELS * block->index + first;
+    const vint old = vload_int(grid->voxels + voxel);
+    const vfloat distance = (depth - seen->point.z) * (1.0f / grid->truncation);
+
+    vmask update = seen->at.in_view & (depth > 0.0f) & (distance > -1.0f);
     if (grid->bounded)
-        update = update & is_kept(grid, &block->header, local);
+        update = update & is_kept(grid, &block->header, local_voxels(first));
+    if (LANES > 1 && !vany(update)) /* a GPU's threads would only diverge */
+        return old;
 
     const int weight = block->format.weight;
     const vint count = low_half(old);
-    const vfloat seen = vclamp(distance * slant_at(&pass->maps, at), -1, 1) * (float)FULL_DISTANCE;
-    const vint mean = vround(vlerp(voxel_distance(old), seen, new_share(grid, count, weight)));
+    const vfloat reading =
+        vclamp(distance * slant_at(&pass->maps, seen->at), -1, 1) * (float)FULL_DISTANCE;
+    const vint mean = vround(vlerp(voxel_distance(old), reading, new_share(grid, count, weight)));
     const vint updated =
         vselect_int(update, join_halves(mean, vmin_int(count + weight, MAX_COUNT)), old);
     vstore_int(grid->voxels + voxel, updated);
@@ -162,7 +179,7 @@ VW_INLINE vint integrate_voxels(const integrate_pass *pass, const block_in_view 
     /* A voxel far in front of the surface would take the colour of what lies behind it. */
     const vmask near_surface = update & (distance < 1.0f);
     if (block->format.has_color && vany(near_surface))
-        integrate_color(pass, &block->format, voxel, point, near_surface);
+        integrate_color(pass, &block->format, voxel, seen->point, near_surface);
     return updated;
 }
 

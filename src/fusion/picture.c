@@ -115,6 +115,7 @@ static vw_status draw(vw_volume *volume, const vw_pose *placed, double max_depth
                  .view = picture->view,
                  .target = picture->caster.map,
                  .ranges = picture->caster.ranges,
+                 .window = picture->caster.window,
                  .max_depth = (float)fmin(max_depth, MAX_RAY_VOXELS * volume->grid.voxel_size)},
         .to_world = motion_from_pose(placed, 1, 1),
         .depth = images->depth.data,

@@ -70,6 +70,7 @@ static vw_status queue_raycast(void *argument)
         .view = &fusion->on_device->view,
         .target = fusion->model.map,
         .ranges = fusion->model.ranges,
+        .window = fusion->model.window,
         .max_depth = fusion->measurer.maps.max_depth,
     };
     VW_TRY(vw_cast_rays(fusion->context, &pass));

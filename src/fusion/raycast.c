@@ -2,6 +2,7 @@
 
 #include "core/status.h"
 #include "device/builtin.h"
+#include "fusion/block_window.h"
 
 static size_t range_bytes(const pinhole *camera)
 {
@@ -14,6 +15,8 @@ vw_status vw_raycaster_create(vw_context *context, const pinhole *camera, vw_ray
     VW_TRY(vw_allocate_zeroed(context, 4 * sizeof(float) * camera->width * camera->height,
                               &caster->map.surfels));
     VW_TRY(vw_allocate_zeroed(context, range_bytes(camera), &caster->ranges));
+    if (!vw_on_gpu(context))
+        VW_TRY(vw_allocate_zeroed(context, WINDOW_BYTES, &caster->window));
     return vw_builtins_load(context, VW_RAYCAST_KERNELS);
 }
 
@@ -21,6 +24,7 @@ void vw_raycaster_destroy(vw_context *context, vw_raycaster *caster)
 {
     vw_release(context, caster->map.surfels);
     vw_release(context, caster->ranges);
+    vw_release(context, caster->window);
     *caster = (vw_raycaster){0};
 }
 

@@ -13,8 +13,17 @@ VW_KERNEL(RAY_GROUP_WIDTH *RAY_GROUP_HEIGHT) raycast_cast(VW_ARGUMENT raycast_pa
     const int x = blockIdx.x * RAY_GROUP_WIDTH + threadIdx.x;
     const int y = blockIdx.y * RAY_GROUP_HEIGHT + threadIdx.y;
     const pinhole *camera = &pass.target.camera;
-    if (x < camera->width && y < camera->height && is_usable(pass.view, &pass.grid))
-        cast_rays(&pass, x, y);
+    if (x >= camera->width || y >= camera->height || !is_usable(pass.view, &pass.grid))
+        return;
+    rays ray = start_rays(&pass, x, y);
+    for (;;) {
+        while (ray.marching)
+            advance(&pass, &ray, pass.grid.voxels[locate_samples(&pass, &ray)]);
+        if (!ray.entered)
+            break;
+        refine(&pass, &ray);
+    }
+    store_surfels(&pass, &ray);
 }
 
 /* A thread for each pixel. */

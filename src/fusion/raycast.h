@@ -12,6 +12,7 @@
 typedef struct vw_raycaster {
     surfel_map map;
     ray_range *ranges;
+    int32_t *window;
 } vw_raycaster;
 
 vw_status vw_raycaster_create(vw_context *context, const pinhole *camera, vw_raycaster *caster);

@@ -33,6 +33,7 @@ typedef struct raycast_pass {
     const viewpoint *view;
     surfel_map target;
     ray_range *ranges; /* [tiles down][tiles across] */
+    int32_t *window;   /* the CPU's memory for a block_window */
     float max_depth;
 } raycast_pass;
 
@@ -120,7 +121,10 @@ VW_INLINE void bound_rays(const raycast_pass *pass, int first)
     }
 }
 
+/* Those of a packet of pixels, four to a row. */
 typedef struct rays {
+    vint pixel;
+    vmask in_image;
     vfloat3 origin, direction; /* in the grid; the direction is in voxels for each metre of depth */
     vfloat3 slowness;          /* depth for each voxel along an axis */
     vfloat voxel_step;         /* depth for each voxel along the ray */
@@ -128,6 +132,11 @@ typedef struct rays {
     vfloat last_depth;
     vint last_voxel; /* the previous sample */
     block_cursor cursor;
+    vmask marching;
+    vmask entered;  /* they have just stepped into a solid */
+    vfloat surface; /* and this is its depth, as far as is known */
+    vmask found;
+    vfloat3 outward;
 } rays;
 
 VW_INLINE vfloat3 ray_point(const rays *ray, vfloat depth)
@@ -160,66 +169,87 @@ VW_INLINE vfloat safe_step(const voxel_grid *grid, const rays *ray, vfloat3 poin
                    voxels * ray->voxel_step);
 }
 
-/* Advances the rays until each has stepped into a solid or left its range. Returns the former,
- * with a first guess at the depth of their surface. */
-VW_INLINE vmask march(const raycast_pass *pass, rays *ray, vmask marching, vfloat *guess)
+/* A ray samples the voxel nearest to it. */
+VW_INLINE vint3 next_voxels(const rays *ray)
 {
-    vmask entered = vint_set(0) != 0;
-    marching = marching & (ray->depth < ray->far);
-    while (vany(marching)) {
-        const vfloat3 point = ray_point(ray, ray->depth);
-        const vint voxel = sample_nearest(&pass->grid, pass->view, &ray->cursor, point, marching);
-        const vmask enters = marching & (voxel < 0) & (ray->last_voxel >= 0);
-
-        /* Between the two samples; or, after an unseen one, back by this one's own distance. */
-        const vfloat inside = voxel_distance(voxel);
-        const vfloat depth_per_unit =
-            vselect(ray->last_voxel > 0,
-                    (ray->depth - ray->last_depth) / (voxel_distance(ray->last_voxel) - inside),
-                    vfloat_set(pass->grid.truncation / FULL_DISTANCE));
-        *guess = vselect(enters, ray->depth + inside * depth_per_unit, *guess);
-        entered = entered | enters;
-
-        ray->last_voxel = vselect_int(marching, voxel, ray->last_voxel);
-        ray->last_depth = vselect(marching, ray->depth, ray->last_depth);
-        ray->depth += vkeep(marching, safe_step(&pass->grid, ray, point, voxel));
-        marching = marching & vnot(enters) & (ray->depth < ray->far);
-    }
-    return entered;
+    const vfloat3 point = ray_point(ray, ray->depth);
+    const vint3 voxel = {vround(point.x), vround(point.y), vround(point.z)};
+    return voxel;
 }
 
-/* Newton's method on the trilinear field. Returns the rays that settled on a front face. */
-VW_INLINE vmask refine(const raycast_pass *pass, rays *ray, vmask moving, vfloat *depth,
-                       vfloat3 *gradient)
+/* Their indices in the voxel arrays. Rays that are not marching get arbitrary ones. */
+VW_INLINE vint locate_samples(const raycast_pass *pass, rays *ray)
 {
+    const vint3 voxel = next_voxels(ray);
+    seek(&pass->grid, pass->view, &ray->cursor, voxel, ray->marching);
+    return BLOCK_VOXELS * ray->cursor.index + index_in_block(voxel.x, voxel.y, voxel.z);
+}
+
+/* Steps on from those samples. A ray stops once it has stepped into a solid or left its range. */
+VW_INLINE void advance(const raycast_pass *pass, rays *ray, vint voxel)
+{
+    const vmask marching = ray->marching;
+    const vfloat3 point = ray_point(ray, ray->depth);
+    const vmask enters = marching & (voxel < 0) & (ray->last_voxel >= 0);
+
+    /* Between the two samples; or, after an unseen one, back by this one's own distance. */
+    const vfloat inside = voxel_distance(voxel);
+    const vfloat depth_per_unit =
+        vselect(ray->last_voxel > 0,
+                (ray->depth - ray->last_depth) / (voxel_distance(ray->last_voxel) - inside),
+                vfloat_set(pass->grid.truncation / FULL_DISTANCE));
+    ray->surface = vselect(enters, ray->depth + inside * depth_per_unit, ray->surface);
+    ray->entered = ray->entered | enters;
+
+    ray->last_voxel = vselect_int(marching, voxel, ray->last_voxel);
+    ray->last_depth = vselect(marching, ray->depth, ray->last_depth);
+    ray->depth += vkeep(marching, safe_step(&pass->grid, ray, point, voxel));
+    ray->marching = marching & vnot(enters) & (ray->depth < ray->far);
+}
+
+/* Newton's method on the trilinear field, for the rays that have entered a solid. Those that do not
+ * settle on a front face grazed an edge or came from behind, and march on. */
+VW_INLINE void refine(const raycast_pass *pass, rays *ray)
+{
+    vmask moving = ray->entered;
     vmask settled = vint_set(0) != 0;
     for (int step = 0; step < MAX_NEWTON_STEPS && vany(moving); step++) {
         const cell around =
-            find_cell(&pass->grid, pass->view, &ray->cursor, ray_point(ray, *depth), moving);
+            find_cell(&pass->grid, pass->view, &ray->cursor, ray_point(ray, ray->surface), moving);
         const field_sample sample = sample_distance(&pass->grid, &around);
         const vfloat slope = vdot3(sample.gradient, ray->direction) * ray->voxel_step;
         /* Where noise turns the slope round, the sign of the distance still shows the way. */
         const vfloat correction = sample.distance / vabs(slope);
         const float limit = MAX_CORRECTION / (float)(step + 1); /* breaks cycles between cells */
         moving = moving & sample.seen;
-        *depth += vkeep(moving, vclamp(correction, -limit, limit) * ray->voxel_step);
-        *gradient = vselect3(moving, sample.gradient, *gradient);
+        ray->surface += vkeep(moving, vclamp(correction, -limit, limit) * ray->voxel_step);
+        ray->outward = vselect3(moving, sample.gradient, ray->outward);
         const vmask arrived = moving & (vabs(correction) < LAST_CORRECTION);
         settled = settled | (arrived & (slope < 0.0f));
         moving = moving & vnot(settled);
     }
-    return settled;
+    ray->found = ray->found | settled;
+    ray->marching = ray->entered & vnot(settled) & (ray->depth < ray->far);
+    ray->entered = vint_set(0) != 0;
 }
 
-VW_INLINE rays start_rays(const raycast_pass *pass, vint x, vint y, const ray_range *range)
+/* The packet's first pixel is (left, top). */
+VW_INLINE rays start_rays(const raycast_pass *pass, int left, int top)
 {
+    const pinhole *camera = &pass->target.camera;
+    const ray_range *range =
+        &pass->ranges[top / RANGE_TILE * tiles_across(camera) + left / RANGE_TILE];
+    const vint lane = vint_count_from(0);
+    const vint x = left + (lane & 3);
+    const vint y = top + (lane >> 2);
     const motion *to_grid = &pass->view->to_grid;
     const float voxel_size = (float)pass->grid.voxel_size;
     const vfloat crawl = vfloat_set(1e-9f); /* keeps the slowness finite along an axis */
     rays ray;
+    ray.pixel = y * camera->width + x;
+    ray.in_image = (x < camera->width) & (y < camera->height);
     ray.origin = vfloat3_set(to_grid->offset);
-    ray.direction =
-        move_direction(to_grid, back_project(&pass->target.camera, x, y, vfloat_set(1)));
+    ray.direction = move_direction(to_grid, back_project(camera, x, y, vfloat_set(1)));
     ray.slowness = vfloat3_make(1.0f / vmax(vabs(ray.direction.x), crawl),
                                 1.0f / vmax(vabs(ray.direction.y), crawl),
                                 1.0f / vmax(vabs(ray.direction.z), crawl));
@@ -231,38 +261,20 @@ VW_INLINE rays start_rays(const raycast_pass *pass, vint x, vint y, const ray_ra
     ray.last_depth = ray.depth;
     ray.last_voxel = vint_set(0);
     ray.cursor = no_block();
+    ray.marching = ray.in_image & (ray.depth < ray.far);
+    ray.entered = ray.found = vint_set(0) != 0;
+    ray.surface = vfloat_set(0);
+    ray.outward = vfloat3_make(ray.surface, ray.surface, ray.surface);
     return ray;
 }
 
-/* Casts the rays of a packet of pixels, four to a row, whose first is (left, top). */
-VW_INLINE void cast_rays(const raycast_pass *pass, int left, int top)
+VW_INLINE void store_surfels(const raycast_pass *pass, const rays *ray)
 {
-    const pinhole *camera = &pass->target.camera;
-    const vint lane = vint_count_from(0);
-    const vint x = left + (lane & 3);
-    const vint y = top + (lane >> 2);
-    const vmask in_image = (x < camera->width) & (y < camera->height);
-    rays ray = start_rays(
-        pass, x, y, &pass->ranges[top / RANGE_TILE * tiles_across(camera) + left / RANGE_TILE]);
-
-    vfloat depth = vfloat_set(0);
-    vfloat3 outward = vfloat3_make(depth, depth, depth);
-    vmask found = vint_set(0) != 0;
-    vmask searching = in_image;
-    for (;;) {
-        const vmask entered = march(pass, &ray, searching, &depth);
-        if (!vany(entered))
-            break;
-        const vmask hit = refine(pass, &ray, entered, &depth, &outward);
-        found = found | hit;
-        searching = entered & vnot(hit); /* these grazed an edge, or came from behind */
-    }
-
-    found = found & (depth > 0.0f) & (depth <= pass->max_depth);
+    const vmask found = ray->found & (ray->surface > 0.0f) & (ray->surface <= pass->max_depth);
     const vfloat3 normal =
-        vkeep3(found, vnormalize3(move_direction(&pass->view->to_camera, outward)));
-    const vfloat4 surfel = {normal.x, normal.y, normal.z, vkeep(found, depth)};
-    vscatter4(pass->target.surfels, y * camera->width + x, in_image, surfel);
+        vkeep3(found, vnormalize3(move_direction(&pass->view->to_camera, ray->outward)));
+    const vfloat4 surfel = {normal.x, normal.y, normal.z, vkeep(found, ray->surface)};
+    vscatter4(pass->target.surfels, ray->pixel, ray->in_image, surfel);
 }
 
 #endif

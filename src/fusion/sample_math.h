@@ -22,15 +22,27 @@ VW_INLINE vmask is_at(vint3 position, vint x, vint y, vint z)
     return (position.x == x) & (position.y == y) & (position.z == z);
 }
 
+VW_INLINE vint3 block_of(vint3 voxel)
+{
+    const vint3 block = {voxel.x >> BLOCK_SHIFT, voxel.y >> BLOCK_SHIFT, voxel.z >> BLOCK_SHIFT};
+    return block;
+}
+
+/* The caller sets the index. */
+VW_INLINE void move_cursor(block_cursor *cursor, vint3 block, vmask moving)
+{
+    cursor->position.x = vselect_int(moving, block.x, cursor->position.x);
+    cursor->position.y = vselect_int(moving, block.y, cursor->position.y);
+    cursor->position.z = vselect_int(moving, block.z, cursor->position.z);
+}
+
 /* Moves the wanted lanes to the blocks of their voxels, with one look-up for each block. */
 VW_INLINE void seek(const voxel_grid *grid, const viewpoint *view, block_cursor *cursor,
                     vint3 voxel, vmask wanted)
 {
-    const vint3 block = {voxel.x >> BLOCK_SHIFT, voxel.y >> BLOCK_SHIFT, voxel.z >> BLOCK_SHIFT};
+    const vint3 block = block_of(voxel);
     vmask pending = wanted & vnot(is_at(cursor->position, block.x, block.y, block.z));
-    cursor->position.x = vselect_int(pending, block.x, cursor->position.x);
-    cursor->position.y = vselect_int(pending, block.y, cursor->position.y);
-    cursor->position.z = vselect_int(pending, block.z, cursor->position.z);
+    move_cursor(cursor, block, pending);
 
     while (vany(pending)) {
         const int lane = vfirst(pending);
@@ -43,16 +55,6 @@ VW_INLINE void seek(const voxel_grid *grid, const viewpoint *view, block_cursor 
         cursor->index = vselect_int(served, vint_set(index), cursor->index);
         pending = pending & vnot(served);
     }
-}
-
-/* The voxel nearest to a point. Lanes that are not wanted get an arbitrary one. */
-VW_INLINE vint sample_nearest(const voxel_grid *grid, const viewpoint *view, block_cursor *cursor,
-                              vfloat3 point, vmask wanted)
-{
-    const vint3 voxel = {vround(point.x), vround(point.y), vround(point.z)};
-    seek(grid, view, cursor, voxel, wanted);
-    return vgather_int(grid->voxels,
-                       BLOCK_VOXELS * cursor->index + index_in_block(voxel.x, voxel.y, voxel.z));
 }
 
 /* The eight voxels around a point. */

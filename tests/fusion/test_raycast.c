@@ -1,5 +1,7 @@
 #include "fusion/scene.h"
 
+#include "fusion/block_window.h"
+
 #include <voxweld/memory.h>
 
 static const vw_camera OTHER_CAMERA = {101, 77, 95, -90, 47.2, 40.1};
@@ -131,6 +133,35 @@ static void a_wall_is_found_between_the_voxels(void **state)
     vw_fusion_destroy(&fusion);
 }
 
+/* The CPU finds near blocks in a window, and the others in the table. */
+static void a_wall_is_whole_on_both_sides_of_the_windows_edge(void **state)
+{
+    vw_context *context = *state;
+    const vw_camera telephoto = {33, 23, 600, 600, 16, 11};
+    vw_fusion_options options = small_options();
+    options.voxel_size = 0.01;
+    vw_fusion *fusion = make_fusion(context, &options);
+    const vw_pose ahead = vw_pose_identity();
+    assert_ok(push_scene(fusion, &options, &WALL, &ahead, true));
+
+    const double reach = (WINDOW_LEAD + 0.5 * WINDOW_SIDE) * BLOCK_SIDE * options.voxel_size;
+    uint64_t seed = 1;
+    for (int trial = 0; trial < 60; trial++) {
+        const double back = random_uniform(&seed, 0.8, 1.1) * reach;
+        const double eye[] = {random_uniform(&seed, -2, 2), random_uniform(&seed, -2, 2),
+                              1.5 - back};
+        const vw_pose pose = look_at(eye, (double[]){0, 0, 1.5});
+        const picture taken = take_picture(context, fusion, &telephoto, &pose, INFINITY);
+        for (int i = 0; i < telephoto.width * telephoto.height; i++) {
+            const ray_hit truth =
+                trace_pixel(&WALL, &telephoto, &pose, i % telephoto.width, i / telephoto.width);
+            assert_near(taken.depth[i], truth.depth, 0.01 * options.voxel_size);
+        }
+        free_picture(&taken);
+    }
+    vw_fusion_destroy(&fusion);
+}
+
 static void nothing_is_seen_from_behind_or_beyond_the_range(void **state)
 {
     vw_context *context = *state;
@@ -198,6 +229,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ball_looks_right_from_anywhere),
         cmocka_unit_test(a_wall_is_found_between_the_voxels),
+        cmocka_unit_test(a_wall_is_whole_on_both_sides_of_the_windows_edge),
         cmocka_unit_test(nothing_is_seen_from_behind_or_beyond_the_range),
         cmocka_unit_test(the_callers_images_get_the_same_picture),
     };
