@@ -71,6 +71,13 @@ static void rectify_row(const matrix *output, int row)
         values[i] = values[i] < 0 ? 0 : values[i];
 }
 
+VW_INLINE void prefetch_sources(const matrix *input, const pair_lists *pairs, int first, int end)
+{
+    for (int pair = first; pair < end; pair++)
+        for (int column = 0; column < input->columns; column += LINE_VALUES)
+            __builtin_prefetch(row_of_matrix(input, pairs->sources[pair]) + column);
+}
+
 static void add_pairs(const convolution *work, int slot, int first, int end)
 {
     const matrix input = work->job->input;
@@ -80,6 +87,7 @@ static void add_pairs(const convolution *work, int slot, int first, int end)
         const panel weights = packed_panel(work, slot, column);
         for (int pair = first; pair < end; pair += MICRO_ROWS) {
             micro_tile tile;
+            tile.ahead = (prefetches){0};
             tile.count = min_int(MICRO_ROWS, end - pair);
             VW_UNROLL
             for (int i = 0; i < MICRO_ROWS; i++) {
@@ -87,6 +95,9 @@ static void add_pairs(const convolution *work, int slot, int first, int end)
                 tile.factors[i] = row_of_matrix(&input, pairs.sources[at]);
                 tile.sums[i] = row_of_matrix(&output, pairs.rows[at]) + column;
             }
+            if (column == 0)
+                prefetch_sources(&input, &pairs, pair + MICRO_ROWS,
+                                 min_int(pair + 2 * MICRO_ROWS, end));
             multiply_tile(&tile, 1, &weights);
         }
     }

@@ -10,6 +10,7 @@ enum {
     PANEL_COLUMNS = PANEL_VECTORS * SIMD_LANES,
     MICRO_ROWS = 6,
     CACHE_LINE = 64,
+    LINE_VALUES = CACHE_LINE / sizeof(real),
 };
 
 /* [depth, columns], with each row padded with zeros to whole vectors. */
@@ -24,12 +25,21 @@ VW_INLINE int padded_columns(int columns)
     return groups_of(columns, SIMD_LANES) * SIMD_LANES;
 }
 
+/* One cache line of each of some rows, to prefetch between a product's steps. In a burst,
+ * prefetches would wait for each other. */
+typedef struct prefetches {
+    const real *const *rows; /* null for none */
+    int column;
+    int interval; /* steps, a power of two */
+} prefetches;
+
 /* sums[row] += factors[row] * panel, where a row's factors are `step` apart. Only the first `count`
  * rows are written, but all must be readable. */
 typedef struct micro_tile {
     const real *factors[MICRO_ROWS];
     real *sums[MICRO_ROWS];
     int count;
+    prefetches ahead;
 } micro_tile;
 
 VW_INLINE void add_lanes(real *to, vreal sum, int lanes)
@@ -50,7 +60,10 @@ VW_INLINE void multiply_tile_of(const micro_tile *tile, ptrdiff_t step, const pa
 {
     vreal sums[MICRO_ROWS][PANEL_VECTORS] = {0};
     const real *panel_row = by->values;
-    for (ptrdiff_t at = 0; at < by->depth * step; at += step) {
+    prefetches ahead = tile->ahead;
+    for (ptrdiff_t done = 0, at = 0; at < by->depth * step; done++, at += step) {
+        if (tile->ahead.rows && (done & (ahead.interval - 1)) == 0)
+            __builtin_prefetch(*ahead.rows++ + ahead.column);
         VW_UNROLL
         for (int row = 0; row < rows; row++) {
             VW_UNROLL
@@ -86,12 +99,6 @@ VW_INLINE void multiply_tile(const micro_tile *tile, ptrdiff_t step, const panel
     for (int vectors = PANEL_VECTORS; vectors > 0; vectors--)
         if (groups_of(by->columns, SIMD_LANES) == vectors)
             multiply_rows(tile, step, by, vectors);
-}
-
-VW_INLINE void prefetch_row(const void *row, int bytes)
-{
-    for (int at = 0; at < bytes; at += CACHE_LINE)
-        __builtin_prefetch((const char *)row + at);
 }
 
 #endif

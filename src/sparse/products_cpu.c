@@ -9,11 +9,11 @@
 enum {
     SLICES = 64, /* and one more for each slot, at most */
     LEAST_SLICE = 4096,
-    BATCH = 64,
+    BATCH = 32,
     TILE_INPUTS = 768 / sizeof(real),
     TILE_OUTPUTS = 512 / sizeof(real),
     /* A power of two would put a whole column in a few sets of the cache. */
-    INPUT_STEP = TILE_INPUTS + CACHE_LINE / sizeof(real),
+    INPUT_STEP = TILE_INPUTS + LINE_VALUES,
 };
 
 typedef struct summing {
@@ -56,42 +56,68 @@ VW_INLINE void copy_rows(real *to, int step, const real *const *rows, int count,
     }
 }
 
-static void gather_batch(const vw_outer_products *job, const tile *of, int first, int end,
-                         batch *to)
-{
-    const int count = min_int(BATCH, end - first);
+/* The tile's part of the rows of a batch of pairs. Beyond `count` the last is repeated. */
+typedef struct pair_rows {
     const real *inputs[BATCH];
     const real *gradients[BATCH];
-    for (int i = 0; i < count; i++) {
-        inputs[i] = part_of_row(&job->input, job->pairs.sources[first + i], of->first_input);
-        gradients[i] = part_of_row(&job->gradient, job->pairs.rows[first + i], of->first_output);
+    int count;
+} pair_rows;
+
+static void find_rows(const vw_outer_products *job, const tile *of, int first, int end,
+                      pair_rows *rows)
+{
+    rows->count = min_int(BATCH, end - first);
+    for (int i = 0; i < BATCH; i++) {
+        const int pair = min_int(first + i, end - 1);
+        rows->inputs[i] = part_of_row(&job->input, job->pairs.sources[pair], of->first_input);
+        rows->gradients[i] = part_of_row(&job->gradient, job->pairs.rows[pair], of->first_output);
     }
+}
+
+static void gather_batch(const tile *of, const pair_rows *rows, batch *to)
+{
     for (int column = 0; column < of->outputs; column += PANEL_COLUMNS) {
         const int columns = min_int(PANEL_COLUMNS, of->outputs - column);
-        copy_rows(to->panels[column / PANEL_COLUMNS], padded_columns(columns), gradients, count,
-                  column, columns);
+        copy_rows(to->panels[column / PANEL_COLUMNS], padded_columns(columns), rows->gradients,
+                  rows->count, column, columns);
     }
-    copy_rows(to->inputs[0], INPUT_STEP, inputs, count, 0, of->inputs);
-    to->count = count;
+    copy_rows(to->inputs[0], INPUT_STEP, rows->inputs, rows->count, 0, of->inputs);
+    to->count = rows->count;
 }
 
-VW_INLINE void prefetch_pairs(const vw_outer_products *job, const tile *of, int first, int end)
+VW_INLINE int lines_of_pair(const tile *of)
 {
-    for (int pair = first; pair < end; pair++) {
-        prefetch_row(part_of_row(&job->input, job->pairs.sources[pair], of->first_input),
-                     of->inputs * (int)sizeof(real));
-        prefetch_row(part_of_row(&job->gradient, job->pairs.rows[pair], of->first_output),
-                     of->outputs * (int)sizeof(real));
-    }
+    return groups_of(of->inputs, LINE_VALUES) + groups_of(of->outputs, LINE_VALUES);
 }
 
-/* Meanwhile it prefetches the pairs from `next` to `end`, a few at a time. */
-static void add_batch(const vw_outer_products *job, const batch *from, const tile *to, int next,
-                      int end)
+/* The longest with which a batch's micro tiles still prefetch all of the next batch. */
+static int prefetch_interval(const tile *of)
+{
+    const int turns = groups_of(of->inputs, MICRO_ROWS) * groups_of(of->outputs, PANEL_COLUMNS);
+    int interval = 1;
+    while (interval < BATCH && 2 * interval * lines_of_pair(of) <= turns)
+        interval *= 2;
+    return interval;
+}
+
+/* The micro tiles go through the lines of a pair's two rows, and `interval` of them share each. */
+VW_INLINE prefetches prefetches_of(const tile *of, const pair_rows *next, int interval, int turn)
+{
+    const int shift = lowest_bit(interval);
+    const int line = min_int(turn >> shift, lines_of_pair(of) - 1);
+    const int first = (turn & (interval - 1)) * (BATCH >> shift);
+    const int input_lines = groups_of(of->inputs, LINE_VALUES);
+    if (line < input_lines)
+        return (prefetches){&next->inputs[first], line * LINE_VALUES, interval};
+    return (prefetches){&next->gradients[first], (line - input_lines) * LINE_VALUES, interval};
+}
+
+static void add_batch(const vw_outer_products *job, const batch *from, const tile *to,
+                      const pair_rows *next)
 {
     const int row_stride = job->gradient.columns;
-    const int few =
-        groups_of(BATCH, groups_of(to->inputs, MICRO_ROWS) * groups_of(to->outputs, PANEL_COLUMNS));
+    const int interval = prefetch_interval(to);
+    int turn = 0;
     for (int input = 0; input < to->inputs; input += MICRO_ROWS) {
         for (int column = 0; column < to->outputs; column += PANEL_COLUMNS) {
             const panel gradients = {from->panels[column / PANEL_COLUMNS], from->count,
@@ -104,8 +130,7 @@ static void add_batch(const vw_outer_products *job, const batch *from, const til
                 micro.factors[i] = &from->inputs[0][row];
                 micro.sums[i] = to->sums + (size_t)row * row_stride + column;
             }
-            prefetch_pairs(job, to, next, min_int(next + few, end));
-            next += few;
+            micro.ahead = prefetches_of(to, next, interval, turn++);
             multiply_tile(&micro, INPUT_STEP, &gradients);
         }
     }
@@ -133,9 +158,12 @@ static void sum_tile(void *argument, int task)
         job->pairs.starts[slot] + (slice - work->slices.starts[slot]) * work->slice_pairs;
     const int end = first + min_int(work->slice_pairs, job->pairs.starts[slot + 1] - first);
     batch gathered;
+    pair_rows rows;
+    find_rows(job, &own, first, end, &rows);
     for (int pair = first; pair < end; pair += BATCH) {
-        gather_batch(job, &own, pair, end, &gathered);
-        add_batch(job, &gathered, &own, pair + BATCH, min_int(pair + 2 * BATCH, end));
+        gather_batch(&own, &rows, &gathered);
+        find_rows(job, &own, pair + BATCH, end, &rows);
+        add_batch(job, &gathered, &own, &rows);
     }
 }
 
