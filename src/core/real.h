@@ -105,7 +105,11 @@ VW_INLINE vindex pick_index(vindex first, vindex a, vindex b)
 
 VW_INLINE vreal pick(vindex first, vreal a, vreal b)
 {
+#if SIMD_BYTES == 32
+    return (vreal)_mm256_blendv_ps((__m256)b, (__m256)a, (__m256)first);
+#else
     return (vreal)pick_index(first, (vindex)a, (vindex)b);
+#endif
 }
 
 #ifdef __x86_64__
@@ -113,6 +117,9 @@ VW_INLINE vreal pick(vindex first, vreal a, vreal b)
     (sizeof(real) == sizeof(float)                                                                 \
          ? (vreal)X86_CALL(operation##_ps)((X86_TYPE())(a), (X86_TYPE())(b))                       \
          : (vreal)X86_CALL(operation##_pd)((X86_TYPE(d))(a), (X86_TYPE(d))(b)))
+#define X86_UNARY(operation, a)                                                                    \
+    (sizeof(real) == sizeof(float) ? (vreal)X86_CALL(operation##_ps)((X86_TYPE())(a))              \
+                                   : (vreal)X86_CALL(operation##_pd)((X86_TYPE(d))(a)))
 #endif
 
 VW_INLINE bool any_lane(vindex holds)
@@ -209,13 +216,25 @@ VW_INLINE real real_sqrt(real value)
 
 VW_INLINE vreal root_of(vreal value)
 {
-#ifdef X86_FOR_REAL
-    return sizeof(real) == sizeof(float) ? (vreal)X86_CALL(sqrt_ps)((X86_TYPE())value)
-                                         : (vreal)X86_CALL(sqrt_pd)((X86_TYPE(d))value);
+#ifdef X86_UNARY
+    return X86_UNARY(sqrt, value);
 #else
     for (int lane = 0; lane < SIMD_LANES; lane++)
         LANE(value, lane) = real_sqrt(LANE(value, lane));
     return value;
+#endif
+}
+
+/* The value must fit an int. */
+VW_INLINE vreal floor_of(vreal value)
+{
+#ifdef __CUDACC_RTC__
+    return floor(value);
+#elif defined(__AVX2__)
+    return X86_UNARY(floor, value);
+#else
+    const vreal whole = widened(truncated(value));
+    return whole - pick(whole > value, vreal_of(1), vreal_of(0));
 #endif
 }
 

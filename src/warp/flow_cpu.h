@@ -6,6 +6,33 @@
 #include "warp/flow.h"
 #include "warp/jobs.h"
 
+enum {
+    WALKS = 4 /* under way at once */
+};
+
+/* The job move() for the exact solver and one frame. A segment is a long chain of steps that each
+ * wait for the one before, so several walks take turns, and the processor overlaps them. */
+static void move_together(const field *in, const flow_pass *pass, int item, int first, int count)
+{
+    lanes own[WALKS];
+    place at[WALKS];
+    walk paths[WALKS];
+    for (int i = 0; i < count; i++) {
+        start_lanes(in, pass, item, first + i * SIMD_LANES, &own[i]);
+        at[i] = own[i].origin;
+        start_walk(in, &at[i], vreal_of(1), &paths[i]);
+    }
+    for (unsigned walking = (1U << count) - 1; walking;)
+        for (unsigned left = walking; left; left &= left - 1)
+            if (!next_segment(in, true, &paths[lowest_bit(left)]))
+                walking ^= 1U << lowest_bit(left);
+    for (int i = 0; i < count; i++) {
+        const vector position = store_frame(in, &own[i], &at[i], 0);
+        if (pass->image.channels != 0)
+            sample_image(in, &own[i], &position);
+    }
+}
+
 static void accumulate_range(const field *in, const flow_pass *pass, int item, int first, int end)
 {
     collector into;
@@ -27,6 +54,12 @@ void VW_REAL_NAME(FLOW_FUNCTION)(const flow_pass *pass, flow_job job, int item, 
     const field in = field_of(pass, stored_table(pass, item));
     if (job == JOB_ACCUMULATE) {
         accumulate_range(&in, pass, item, first, end);
+        return;
+    }
+    if (job == JOB_MOVE && pass->solver == SOLVER_EXACT && pass->frames == 1) {
+        for (; first < end; first += WALKS * SIMD_LANES)
+            move_together(&in, pass, item, first,
+                          min_int(WALKS, groups_of(end - first, SIMD_LANES)));
         return;
     }
     for (; first < end; first += SIMD_LANES) {

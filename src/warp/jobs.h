@@ -50,6 +50,28 @@ VW_INLINE void probe(const field *in, const lanes *own)
                     velocity.at[i] * real_of(pass->space.box_size[i]) + poison);
 }
 
+/* Returns the position. */
+VW_INLINE vector store_frame(const field *in, const lanes *own, const place *at, int frame)
+{
+    const vector position = position_of(in, own, at);
+    FOR_AXES (i)
+        store_lanes(own, &own->pass->to, i, frame, position.at[i]);
+    return position;
+}
+
+COMPILED_ONCE void sample_image(const field *in, const lanes *own, const vector *position)
+{
+    const flow_pass *pass = own->pass;
+    FOR_LANES (lane, own) {
+        real one[AXES];
+        from_lower_corner(in, own, position, lane, one);
+        if (pass->image.nearest)
+            sample_nearest(in, &pass->image, own->item, one, output_offset(in, own, lane));
+        else
+            sample_linear(in, &pass->image, own->item, one, output_offset(in, own, lane));
+    }
+}
+
 VW_INLINE void move(const field *in, const lanes *own)
 {
     const flow_pass *pass = own->pass;
@@ -57,20 +79,10 @@ VW_INLINE void move(const field *in, const lanes *own)
     vector position = own->start;
     for (int frame = 0; frame < pass->frames; frame++) {
         follow(in, pass->solver, pass->steps, (real)1 / (real)pass->frames, &at);
-        position = position_of(in, own, &at);
-        FOR_AXES (i)
-            store_lanes(own, &pass->to, i, frame, position.at[i]);
+        position = store_frame(in, own, &at, frame);
     }
-    if (pass->image.channels == 0)
-        return;
-    FOR_LANES (lane, own) {
-        real one[AXES];
-        from_lower_corner(in, own, &position, lane, one);
-        if (pass->image.nearest)
-            sample_nearest(in, &pass->image, own->item, one, output_offset(in, own, lane));
-        else
-            sample_linear(in, &pass->image, own->item, one, output_offset(in, own, lane));
-    }
+    if (pass->image.channels != 0)
+        sample_image(in, own, &position);
 }
 
 /* The loss's gradient by the moved points. */

@@ -53,6 +53,10 @@ COMPILED_ONCE vreal load_lanes(const lanes *own, const point_view *view, int axi
     vreal values = vreal_of(0);
     if (!view->data || axis < view->first_axis)
         return values;
+#ifndef __CUDACC_RTC__
+    if (own->count == SIMD_LANES && view->point_stride == 1)
+        return load_vreal((real *)view->data + first);
+#endif
     VW_UNROLL
     for (int lane = 0; lane < SIMD_LANES; lane++)
         LANE(values, lane) = ((real *)view->data)[first + min_int(lane, last) * view->point_stride];
@@ -63,9 +67,16 @@ COMPILED_ONCE void store_lanes(const lanes *own, const point_view *view, int axi
                                vreal values)
 {
     const int64_t first = offset_in(view, own->item, own->first, axis, other);
-    if (view->data && axis >= view->first_axis)
-        FOR_LANES (lane, own)
-            ((real *)view->data)[first + lane * view->point_stride] = LANE(values, lane);
+    if (!view->data || axis < view->first_axis)
+        return;
+#ifndef __CUDACC_RTC__
+    if (own->count == SIMD_LANES && view->point_stride == 1) {
+        store_vreal((real *)view->data + first, values);
+        return;
+    }
+#endif
+    FOR_LANES (lane, own)
+        ((real *)view->data)[first + lane * view->point_stride] = LANE(values, lane);
 }
 
 /* A point's index along each axis of the lattice. */
@@ -156,7 +167,7 @@ VW_INLINE vreal time_where(const lanes *own, vindex has_gradient)
 /* As the start plus a shift, so that what does not move keeps its bits. */
 VW_INLINE vector position_of(const field *in, const lanes *own, const place *at)
 {
-    vector position;
+    vector position = {0};
     FOR_AXES (i) {
         const vreal shift =
             at->box.at[i] - own->origin.box.at[i] + (at->local.at[i] - own->origin.local.at[i]);

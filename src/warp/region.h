@@ -107,16 +107,6 @@ VW_INLINE vreal clamped(vreal value, vreal low, vreal high)
     return least(greatest(value, low), high);
 }
 
-VW_INLINE vreal floor_of(vreal value)
-{
-#ifdef __CUDACC_RTC__
-    return floor(value);
-#else
-    const vreal whole = widened(truncated(value));
-    return whole - pick(whole > value, vreal_of(1), vreal_of(0));
-#endif
-}
-
 /* Moves to the box that the local position has come into, or the nearest. */
 VW_INLINE void settle(const field *in, place *at)
 {
