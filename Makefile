@@ -79,7 +79,7 @@ bench: tests-build
 	PATH="build/peers/bin:$$PATH" python3 bench/fusion.py $(RECORDINGS)
 	@build/peers/bin/python -c 'import spconv, torch' 2>/dev/null || ! test -d "$(CLOUDS)" || { \
 	    echo 'Fetching spconv and PyTorch into build/peers'; \
-	    build/peers/bin/pip install --quiet spconv threadpoolctl torch; } || echo 'Going on without spconv.'
+	    build/peers/bin/pip install --quiet spconv torch; } || echo 'Going on without spconv.'
 	PATH="build/peers/bin:$$PATH" python3 bench/sparse.py "$(CLOUDS)"
 	@build/peers/bin/python -c 'import difw, libcpab' 2>/dev/null || { \
 	    echo 'Fetching difw, libcpab and PyTorch into build/peers'; \

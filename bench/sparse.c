@@ -1,11 +1,13 @@
 /* Times a 3x3x3 convolution and its map on real clouds, and prints a line of JSON for each
  * workload. bench/sparse.py sets those beside the peers' figures.
  *
- *     bench_sparse CLOUDS cpu THREADS
+ *     bench_sparse CLOUDS cpu THREADS [OPENBLAS]
  *     bench_sparse CLOUDS cuda [DTYPE] */
 #include "clouds.h"
 #include "common.h"
+#include "sgemm.h"
 
+#include "core/clock.h"
 #include "core/path.h"
 #include "sparse/map.h"
 
@@ -53,6 +55,7 @@ typedef struct bench {
     vw_coord_manager *manager;
     vw_event *start, *end;
     void *eviction;
+    bool has_sgemm;
     vw_tensor coordinates;
     vw_map *map;
     vw_dtype dtype;
@@ -231,6 +234,36 @@ static void time_passes(bench *on, const char *key, bool cold)
            milliseconds(on, weights_gradient, cold));
 }
 
+/* A pass's useful FLOP/s over sgemm's just before and after it, since a shared core's speed changes
+ * from one second to the next. */
+static double share_of_sgemm(bench *on, work_fn *work, double *best_rate)
+{
+    pair_lists pairs;
+    check(vw_map_pairs(on->map, &pairs));
+    const double flops = 2.0 * pairs.starts[OFFSETS] * pow((double)on->input.shape[1], 2);
+    double shares[REPEATS];
+    double before = sgemm_rate();
+    for (int i = 0; i < REPEATS; i++) {
+        const double start = vw_seconds();
+        work(on);
+        const double rate = flops / (vw_seconds() - start);
+        const double after = sgemm_rate();
+        shares[i] = 2 * rate / (before + after);
+        *best_rate = fmax(*best_rate, after);
+        before = after;
+    }
+    return median(shares, REPEATS);
+}
+
+static void compare_with_sgemm(bench *on)
+{
+    double rate = 0;
+    const double first = share_of_sgemm(on, forward, &rate);
+    const double second = share_of_sgemm(on, input_gradient, &rate);
+    const double third = share_of_sgemm(on, weights_gradient, &rate);
+    printf(", \"shares\": [%.3f, %.3f, %.3f], \"sgemm\": %.1f", first, second, third, 1e-9 * rate);
+}
+
 static void run_workload(bench *on, const char *folder, const workload *load)
 {
     quantise(on, folder, load);
@@ -245,6 +278,8 @@ static void run_workload(bench *on, const char *folder, const workload *load)
         time_passes(on, "passes", false);
         if (is_gpu(on))
             time_passes(on, "cold_passes", true);
+        if (on->has_sgemm)
+            compare_with_sgemm(on);
         puts("}");
         free_features(on);
     }
@@ -272,11 +307,13 @@ static void open_bench(bench *on, const char *device, const char *choice)
 int main(int argc, char **argv)
 {
     if (argc < 3) {
-        fputs("usage: bench_sparse CLOUDS cpu THREADS | CLOUDS cuda [DTYPE | tf32]\n", stderr);
+        fputs("usage: bench_sparse CLOUDS cpu THREADS [OPENBLAS] | CLOUDS cuda [DTYPE | tf32]\n",
+              stderr);
         return 2;
     }
     bench on;
     open_bench(&on, argv[2], argc > 3 ? argv[3] : "");
+    on.has_sgemm = !is_gpu(&on) && argc > 4 && open_sgemm(argv[4]);
     for (const workload *load = is_gpu(&on) ? ON_GPU : ON_CPU; load->name; load++)
         run_workload(&on, argv[1], load);
     vw_event_destroy(&on.start);

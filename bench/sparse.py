@@ -49,15 +49,12 @@ MINKOWSKI_GFLOPS = 89
 CLOUDS = {"indoor": ("3dmatch_cloud_bin_0.ply", 3, 0.02), "LiDAR": ("kitti_000000.bin", 4, 0.05)}
 
 
-def sgemm_gflops() -> float:
-    """The best of several, since a slow moment would flatter us."""
-    import numpy
-    import threadpoolctl
-
-    size = 2048
-    matrix = numpy.random.default_rng(0).random((size, size), numpy.float32)
-    with threadpoolctl.threadpool_limits(1):
-        return 2e-6 * size**3 / min(milliseconds(lambda: matrix @ matrix, 1) for _ in range(8))
+def find_openblas() -> list[Path]:
+    """The one in NumPy's wheel, if there is one."""
+    numpy = importlib.util.find_spec("numpy")
+    if not numpy or not numpy.origin:
+        return []
+    return list(Path(numpy.origin).parents[1].glob("numpy.libs/libscipy_openblas64_*"))
 
 
 def run_spconv(clouds: Path, row: Row, threads: int) -> Times:
@@ -140,8 +137,8 @@ def report_cpu(rows: list[Row], clouds: Path, threads: int) -> list[Times]:
         )
     if theirs:
         print_ratios("times as fast as spconv", theirs, ours)
-    if threads == 1 and importlib.util.find_spec("threadpoolctl"):
-        gflops = sgemm_gflops()
+    if "sgemm" in rows[0]:
+        gflops = max(row["sgemm"] for row in rows)
         figures: list[Times] = [MINKOWSKI[row["scene"]][row["channels"]] for row in rows]
         print_ratios(
             f"as MinkowskiEngine, at {gflops:.0f} GFLOP/s sgemm",
@@ -149,6 +146,9 @@ def report_cpu(rows: list[Row], clouds: Path, threads: int) -> list[Times]:
             ours,
             MINKOWSKI_GFLOPS / gflops,
         )
+        print("Useful FLOP/s over sgemm's: forward, input gradient and weight gradient")
+        for row in rows:
+            print(label(row) + columns(row["shares"], 2))
     return ours
 
 
@@ -166,7 +166,8 @@ def main() -> None:
         report_gpu(rows)
     first: list[Times] = []
     for threads in arguments.threads:
-        if rows := run_voxweld("Sparse convolution: not on cpu", *command, "cpu", str(threads)):
+        on_cpu = "cpu", str(threads), *(find_openblas() if threads == 1 else [])
+        if rows := run_voxweld("Sparse convolution: not on cpu", *command, *on_cpu):
             ours = report_cpu(rows, arguments.clouds, threads)
             if first:
                 print_ratios(f"times as fast as with {arguments.threads[0]}", first, ours)
