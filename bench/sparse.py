@@ -166,7 +166,7 @@ def main() -> None:
         report_gpu(rows)
     first: list[Times] = []
     for threads in arguments.threads:
-        on_cpu = "cpu", str(threads), *(find_openblas() if threads == 1 else [])
+        on_cpu = ["cpu", str(threads), *map(str, find_openblas() if threads == 1 else [])]
         if rows := run_voxweld("Sparse convolution: not on cpu", *command, *on_cpu):
             ours = report_cpu(rows, arguments.clouds, threads)
             if first:
