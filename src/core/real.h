@@ -122,35 +122,34 @@ VW_INLINE vreal pick(vindex first, vreal a, vreal b)
                                    : (vreal)X86_CALL(operation##_pd)((X86_TYPE(d))(a)))
 #endif
 
-VW_INLINE bool any_lane(vindex holds)
+enum {
+    WORDS_PER_LANE = sizeof(real) == sizeof(float) ? 1 : 2
+};
+
+/* A bit for each 32-bit word, set at least for the first of each lane that holds. */
+VW_INLINE uint32_t word_bits(vindex holds)
 {
 #if defined(__AVX512F__)
-    return _mm512_test_epi32_mask((__m512i)holds, (__m512i)holds) != 0;
+    return _mm512_test_epi32_mask((__m512i)holds, (__m512i)holds);
 #elif defined(__x86_64__)
-    return X86_CALL(movemask_ps)((X86_TYPE())holds) != 0;
+    return X86_CALL(movemask_ps)((X86_TYPE())holds);
 #else
-    bool any = false;
+    uint32_t bits = 0;
     for (int lane = 0; lane < SIMD_LANES; lane++)
-        any |= holds[lane] != 0;
-    return any;
+        bits |= (uint32_t)(holds[lane] != 0) << lane * WORDS_PER_LANE;
+    return bits;
 #endif
+}
+
+VW_INLINE bool any_lane(vindex holds)
+{
+    return word_bits(holds) != 0;
 }
 
 /* Some lane must hold. */
 VW_INLINE int first_lane(vindex holds)
 {
-#if defined(__AVX512F__)
-    const int word = lowest_bit(_mm512_test_epi32_mask((__m512i)holds, (__m512i)holds));
-    return word / (int)(sizeof(real) / sizeof(int32_t));
-#elif defined(__x86_64__)
-    const int word = lowest_bit(X86_CALL(movemask_ps)((X86_TYPE())holds));
-    return word / (int)(sizeof(real) / sizeof(int32_t));
-#else
-    int lane = 0;
-    while (!holds[lane])
-        lane++;
-    return lane;
-#endif
+    return lowest_bit(word_bits(holds)) / WORDS_PER_LANE;
 }
 
 /* Of these two, a NaN in `a` gives `b`. */

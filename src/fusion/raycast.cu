@@ -3,8 +3,9 @@
 /* A thread for each block that the grid has room for. */
 VW_KERNEL(BOUND_THREADS) raycast_bound(VW_ARGUMENT raycast_pass pass)
 {
+    const int block = blockIdx.x * BOUND_THREADS + threadIdx.x;
     if (is_usable(pass.view, &pass.grid))
-        bound_rays(&pass, blockIdx.x * BOUND_THREADS + threadIdx.x);
+        bound_rays(&pass, load_blocks(&pass.grid, pass.view, block));
 }
 
 /* A thread for each ray. */

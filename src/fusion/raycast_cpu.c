@@ -25,7 +25,7 @@ static void survey_blocks(void *argument, int task)
     for (int first = BLOCKS_PER_TASK * task; first < end; first += LANES) {
         const block_lanes blocks = load_blocks(&pass->grid, pass->view, first);
         fill_window(&work->window, pass->view, &blocks);
-        bound_rays(pass, first);
+        bound_rays(pass, blocks);
     }
 }
 

@@ -97,10 +97,9 @@ VW_INLINE screen_box bound_block(const raycast_pass *pass, vfloat3 origin)
 
 /* Widens the ranges of the tiles on which LANES blocks appear. A surface needs a negative voxel,
  * so other blocks do not count. */
-VW_INLINE void bound_rays(const raycast_pass *pass, int first)
+VW_INLINE void bound_rays(const raycast_pass *pass, block_lanes blocks)
 {
     const pinhole *camera = &pass->target.camera;
-    const block_lanes blocks = load_blocks(&pass->grid, pass->view, first);
     const vfloat3 origin = block_origin(pass->view, blocks.position);
     vmask pending = blocks.has_inside &
                     is_block_in_view(&pass->grid, pass->view, camera, origin, pass->max_depth);
@@ -117,7 +116,7 @@ VW_INLINE void bound_rays(const raycast_pass *pass, int first)
                 raise_to(&range->far, vint_lane(box.far, lane));
             }
         }
-        pending = pending & (blocks.index != first + lane);
+        pending = pending & (blocks.index != vint_lane(blocks.index, lane));
     }
 }
 

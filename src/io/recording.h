@@ -1,4 +1,4 @@
-/* A recording as lists of files. This finds them; file_source.c does the rest. */
+/* A recording as lists of files. This finds them; source_files.c does the rest. */
 #ifndef VW_IO_RECORDING_H
 #define VW_IO_RECORDING_H
 
