@@ -150,3 +150,19 @@ class MinkowskiBatchNorm(nn.Module):
 class MinkowskiReLU(nn.ReLU):
     def forward(self, x: Any) -> Any:
         return x.replace(super().forward(x.F))
+
+
+class BasicBlock(nn.Module):
+    def __init__(self, inputs: int, outputs: int, downsample: Any, dimension: int) -> None:
+        super().__init__()
+        self.conv1 = MinkowskiConvolution(inputs, outputs, 3, dimension=dimension)
+        self.norm1 = MinkowskiBatchNorm(outputs)
+        self.conv2 = MinkowskiConvolution(outputs, outputs, 3, dimension=dimension)
+        self.norm2 = MinkowskiBatchNorm(outputs)
+        self.relu = MinkowskiReLU(inplace=True)
+        self.downsample = downsample
+
+    def forward(self, x: Features) -> Any:
+        total = self.norm2(self.conv2(self.relu(self.norm1(self.conv1(x)))))
+        total += x if self.downsample is None else self.downsample(x)
+        return self.relu(total)

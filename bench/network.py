@@ -16,6 +16,7 @@ import voxweld
 from common import milliseconds
 from voxweld.compat import MinkowskiEngine as ME
 from voxweld.compat import libcpab
+from voxweld.compat.MinkowskiEngine.modules.resnet_block import BasicBlock
 
 BLOCKS = (2, 3, 4, 6, 2, 2, 2, 2)
 CHANNELS = (32, 64, 128, 256, 256, 128, 96, 96)
@@ -33,28 +34,18 @@ def normalised(api: Any, kind: Any, inputs: int, outputs: int, *geometry: int) -
     return [kind(inputs, outputs, *geometry, dimension=3), api.MinkowskiBatchNorm(outputs)]
 
 
-class Residual(nn.Module):
-    def __init__(self, api: Any, inputs: int, outputs: int) -> None:
-        super().__init__()
-        convolution = api.MinkowskiConvolution
-        self.relu = api.MinkowskiReLU(inplace=True)
-        self.branch = nn.Sequential(
-            *normalised(api, convolution, inputs, outputs, 3),
-            self.relu,
-            *normalised(api, convolution, outputs, outputs, 3),
-        )
-        self.skip = None
-        if inputs != outputs:
-            self.skip = nn.Sequential(*normalised(api, convolution, inputs, outputs, 1))
-
-    def forward(self, x: Any) -> Any:
-        total = self.branch(x)
-        total += x if self.skip is None else self.skip(x)
-        return self.relu(total)
+def block(api: Any, inputs: int, outputs: int) -> Any:
+    kind = gather_scatter.BasicBlock if api is gather_scatter else BasicBlock
+    projection = normalised(api, api.MinkowskiConvolution, inputs, outputs, 1)
+    downsample = nn.Sequential(*projection) if inputs != outputs else None
+    return kind(inputs, outputs, downsample=downsample, dimension=3)
 
 
 class UNet(nn.Module):
-    """MinkUNet34C's layers, from either of two modules with MinkowskiEngine's names."""
+    """MinkUNet34C, from either of two modules with MinkowskiEngine's names.
+
+    As in the original, the blocks are the library's, and the layers between them stand alone.
+    """
 
     def __init__(self, api: Any) -> None:
         super().__init__()
@@ -75,7 +66,7 @@ class UNet(nn.Module):
                 self.steps.append(step(api.MinkowskiConvolutionTranspose, width, channels, 2, 2))
                 width = channels + skips.pop()
             widths = [width] + [channels] * (count - 1)
-            self.stages.append(nn.Sequential(*(Residual(api, each, channels) for each in widths)))
+            self.stages.append(nn.Sequential(*(block(api, each, channels) for each in widths)))
             width = channels
         self.head = api.MinkowskiConvolution(width, CLASSES, 1, dimension=3)
 

@@ -25,6 +25,10 @@ typedef struct vw_conv_options {
     const vw_tensor *scale;    /* for each output channel */
     const vw_tensor *bias;     /* likewise */
     const vw_tensor *residual; /* shaped like the output, which it may be */
+    /* A frozen batch norm, at no cost: (sum - mean) / sqrt(variance + epsilon) takes the sum's
+     * place. The backward call refuses it; for gradients, call vw_sparse_batch_norm(). */
+    const vw_tensor *mean, *variance; /* for each output channel */
+    double epsilon;                   /* 1e-5 by default */
 } vw_conv_options;
 
 VW_API void vw_conv_options_init(vw_conv_options *options, size_t size);
@@ -163,6 +167,49 @@ VW_API vw_status vw_sparse_instance_norm_backward(vw_map *map, const vw_tensor *
                                                   const vw_tensor *input_gradient,
                                                   const vw_tensor *weight_gradient,
                                                   const vw_tensor *bias_gradient);
+
+/* output = relu((input - mean) / sqrt(variance + epsilon) * weight + bias + residual), with
+ * whichever of them are given. The mean and the biased variance are each channel's, over all rows.
+ */
+typedef struct vw_batch_norm_options {
+    size_t size;
+    double epsilon;  /* 1e-5 by default */
+    double momentum; /* this batch's share in the running values; 0.1 by default */
+    bool frozen;     /* use the running values, and leave them as they are */
+    bool relu;
+    const vw_tensor *weight, *bias; /* for each channel */
+    const vw_tensor *residual;      /* shaped like the input */
+    /* For each channel, both or neither. The variance is the unbiased one, so it takes two rows to
+     * move them. */
+    const vw_tensor *running_mean, *running_variance;
+    const vw_tensor
+        *batches; /* an int64 with no axes, which counts the calls that are not frozen */
+    /* The forward call leaves here the mean and the variance that it used, as the backward call
+     * needs: [2, channels], float64 for float64 features and otherwise float32. */
+    const vw_tensor *statistics;
+} vw_batch_norm_options;
+
+VW_API void vw_batch_norm_options_init(vw_batch_norm_options *options, size_t size);
+
+static inline vw_batch_norm_options vw_batch_norm_defaults(void)
+{
+    vw_batch_norm_options options;
+    vw_batch_norm_options_init(&options, sizeof options);
+    return options;
+}
+
+/* The output may be the input or the residual. Null options are the defaults. */
+VW_API vw_status vw_sparse_batch_norm(vw_context *context, const vw_tensor *input,
+                                      const vw_batch_norm_options *options,
+                                      const vw_tensor *output);
+
+/* `output` is read only for ReLU, and may otherwise be null. Of the options' tensors, the weight
+ * and the statistics are read. The input's gradient or the residual's may be the output's. */
+VW_API vw_status vw_sparse_batch_norm_backward(
+    vw_context *context, const vw_tensor *input, const vw_batch_norm_options *options,
+    const vw_tensor *output, const vw_tensor *output_gradient, const vw_tensor *input_gradient,
+    const vw_tensor *weight_gradient, const vw_tensor *bias_gradient,
+    const vw_tensor *residual_gradient);
 
 /* A dense tensor is [batch, channels, X1 .. XD] with any strides, so its channels may be last in
  * memory. A coordinate's index in it is (x - corner) / tensor stride, rounded down. A set that does

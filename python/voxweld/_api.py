@@ -1196,6 +1196,9 @@ class vw_conv_options(Options):
         ("scale", Described),
         ("bias", Described),
         ("residual", Described),
+        ("mean", Described),
+        ("variance", Described),
+        ("epsilon", c.c_double),
     )
 
 vw_conv_options_init = declare("vw_conv_options_init", None, c.POINTER(vw_conv_options), c.c_size_t)
@@ -1276,6 +1279,36 @@ vw_sparse_instance_norm = declare(
 vw_sparse_instance_norm_backward = declare(
     "vw_sparse_instance_norm_backward", Status, c.c_void_p, Described, c.POINTER(vw_norm_options),
     Described, Described, Described, Described
+)
+
+class vw_batch_norm_options(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("epsilon", c.c_double),
+        ("momentum", c.c_double),
+        ("frozen", c.c_bool),
+        ("relu", c.c_bool),
+        ("weight", Described),
+        ("bias", Described),
+        ("residual", Described),
+        ("running_mean", Described),
+        ("running_variance", Described),
+        ("batches", Described),
+        ("statistics", Described),
+    )
+
+vw_batch_norm_options_init = declare(
+    "vw_batch_norm_options_init", None, c.POINTER(vw_batch_norm_options), c.c_size_t
+)
+vw_sparse_batch_norm = declare(
+    "vw_sparse_batch_norm", Status, c.c_void_p, Described, c.POINTER(vw_batch_norm_options),
+    Described
+)
+vw_sparse_batch_norm_backward = declare(
+    "vw_sparse_batch_norm_backward", Status, c.c_void_p, Described,
+    c.POINTER(vw_batch_norm_options), Described, Described, Described, Described, Described,
+    Described
 )
 
 class vw_dense_options(Options):

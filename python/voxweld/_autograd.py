@@ -4,7 +4,8 @@ Both run the same two functions. The first is what eager code uses, since a call
 torch.library takes longer than a whole convolution's launch.
 """
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,6 +26,7 @@ Inputs: TypeAlias = Sequence[Any]  # tensors, or None where one is optional
 
 to_dlpack = torch._C._to_dlpack  # torch.utils.dlpack has it too, but not for the type checker
 _exchange = getattr(Tensor, "__dlpack_c_exchange_api__", None)
+describe = functools.partial(describe_each, _exchange, to_dlpack)
 _is_graph_kept = getattr(torch._C._autograd, "_get_current_graph_task_keep_graph", lambda: True)
 
 
@@ -36,7 +38,7 @@ def forward(job: Job, inputs: Inputs) -> Tensor:
     operation, subject, resource, settings, shape = job
     output: Tensor = inputs[0].new_empty(*shape)
     stream = current_stream(resource.context)
-    tensors = describe_each(_exchange, to_dlpack, *inputs, output)
+    tensors = describe(*inputs, output)
     resource.call(stream, operation.forward, subject, resource, settings, *tensors)
     return output
 
@@ -49,18 +51,42 @@ def _empty_gradients(
     return [x.new_empty(*x.shape) if want else None for x, want in zip(inputs, wanted, strict=True)]
 
 
+def readable(gradient: Tensor) -> Tensor:
+    if gradient._is_zerotensor():  # which has no memory
+        return torch.zeros(gradient.shape, dtype=gradient.dtype, device=gradient.device)
+    return gradient.resolve_neg().contiguous()
+
+
+def take_job(ctx: Any) -> Any:
+    """What the forward call left as `ctx.job`."""
+    job = ctx.job
+    if job is None:
+        raise Error("the first backward pass has freed this graph; give it retain_graph=True")
+    if not _is_graph_kept():
+        ctx.job = None  # or a loss that is kept would keep its batch's maps
+    return job
+
+
+def as_final(
+    backward: Callable[..., Any], job: Any, wanted: Any, gradient: Tensor, inputs: Inputs
+) -> Any:
+    """Calls `backward` with the other arguments, such that a second derivative is an error."""
+    if not torch.is_grad_enabled():
+        return backward(job, wanted, gradient, inputs)
+    final: Any = _Final.apply
+    return final(functools.partial(backward, job, wanted), gradient, *inputs)
+
+
 def _backward(
     job: Job, wanted: Sequence[bool], gradient: Tensor, inputs: Inputs
 ) -> list[Tensor | None]:
     operation, subject, resource, settings, first_shape = job
     if operation.backward is None:
         raise Error(f"{operation.name} has no gradient; detach its inputs")
-    if gradient._is_zerotensor():  # which has no memory
-        gradient = torch.zeros(gradient.shape, dtype=gradient.dtype, device=gradient.device)
-    gradient = gradient.resolve_neg().contiguous()
+    gradient = readable(gradient)
     gradients = _empty_gradients(first_shape, wanted, gradient, inputs)
     stream = current_stream(resource.context)
-    tensors = describe_each(_exchange, to_dlpack, *inputs, gradient, *gradients)
+    tensors = describe(*inputs, gradient, *gradients)
     resource.call(stream, operation.backward, subject, resource, settings, *tensors)
     return gradients
 
@@ -78,24 +104,15 @@ class VoxweldOperation(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Any:
         inputs = ctx.saved_tensors or (None,)
-        if ctx.job is None:
-            raise Error("the first backward pass has freed this graph; give it retain_graph=True")
         first_shape = ctx.first_shape if inputs[0] is None else inputs[0].shape
-        job, wanted = (*ctx.job[:-1], first_shape), ctx.needs_input_grad[1:]
-        if not _is_graph_kept():
-            ctx.job = None  # or a loss that is kept would keep its batch's maps
-        if torch.is_grad_enabled():
-            final: Any = _Final.apply
-            return None, *final(job, wanted, gradient, *inputs)
-        return None, *_backward(job, wanted, gradient, inputs)
+        job = (*take_job(ctx)[:-1], first_shape)
+        return None, *as_final(_backward, job, ctx.needs_input_grad[1:], gradient, inputs)
 
 
 class _Final(torch.autograd.Function):
-    """A backward call that is itself recorded, so that a second derivative is an error."""
-
     @staticmethod
-    def forward(ctx: Any, job: Job, wanted: Any, gradient: Tensor, *inputs: Any) -> Any:
-        return tuple(_backward(job, wanted, gradient, inputs))
+    def forward(ctx: Any, backward: Any, gradient: Tensor, *inputs: Any) -> Any:
+        return tuple(backward(gradient, inputs))
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> Any:

@@ -33,13 +33,13 @@ class Operation:
     is_warp: bool = False
 
 
-_PLAIN_CONVOLUTIONS = (api.vw_conv_options(), api.vw_conv_options(tf32=True))
+PLAIN_CONVOLUTIONS = (api.vw_conv_options(), api.vw_conv_options(tf32=True))
 
 
 def _convolve(
     map: Any, _: Resource, settings: Settings, x: Tensor, kernel: Tensor, bias: Tensor, y: Tensor
 ) -> None:
-    options = _PLAIN_CONVOLUTIONS[settings[0] != 0]
+    options = PLAIN_CONVOLUTIONS[settings[0] != 0]
     if bias:
         options = api.vw_conv_options.from_buffer_copy(options)
         options.bias = bias
@@ -50,7 +50,7 @@ def _convolve_backward(map: Any, _: Resource, settings: Settings, *tensors: Tens
     x, kernel, _bias, dy, *gradients = tensors
     wanted = api.vw_conv_gradients()
     wanted.input, wanted.weights, wanted.bias = gradients
-    options = _PLAIN_CONVOLUTIONS[settings[0] != 0]
+    options = PLAIN_CONVOLUTIONS[settings[0] != 0]
     api.vw_sparse_conv_backward(map._handle, x, kernel, options, None, dy, wanted)
 
 

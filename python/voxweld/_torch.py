@@ -146,6 +146,15 @@ class Torch(Framework):
 TORCH = Torch()
 
 
+def is_ready(features: Any) -> bool:
+    """Whether a convolution would take them as they are, if their dtype and strides are right."""
+    return (
+        type(features) is torch.Tensor
+        and not features.is_neg()
+        and _autocast_dtype("cuda" if features.is_cuda else "cpu") in (None, features.dtype)
+    )
+
+
 def convolve_at_once(x: Any, window: Window, kernel: Any, bias: Any) -> Any:
     """A layer's short cut, since a network's time on small clouds is the host's.
 
@@ -156,12 +165,9 @@ def convolve_at_once(x: Any, window: Window, kernel: Any, bias: Any) -> Any:
         return None
     sites, features = x.sites, x.features
     record = sites.manager._windows.get((sites._record.handle, window._key))
-    if record is None or type(features) is not torch.Tensor or features.is_neg():
+    if record is None or not is_ready(features):
         return None
     map, dtype = Map(sites.manager, record), features.dtype
-    kind = "cpu" if map._resource.context.gpu is None else "cuda"
-    if _autocast_dtype(kind) not in (None, dtype):
-        return None
     settings = (dtype is torch.float32 and TORCH.allows_tf32(),)
     job = (CONVOLVE, map, map._resource, settings, (record.output_rows, kernel.shape[-1]))
     try:

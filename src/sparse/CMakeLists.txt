@@ -11,7 +11,14 @@ foreach(name dense reduce rows)
   voxweld_kernel_variants(${name}_steps.c REAL=float,double)
   voxweld_kernel_sources(${name}_steps.h)
 endforeach()
-voxweld_kernel_sources(half.h piece.h)
+voxweld_kernel_sources(affine.h half.h piece.h)
+
+# Batch norm. The known dtypes are vw_dtype's numbers for float32, float16 and bfloat16.
+voxweld_sources(batch_norm.c batch_norm_gpu.c)
+voxweld_real_sources(batch_norm_cpu.c)
+voxweld_kernel_sources(batch_norm_math.h batch_norm_pass.h)
+voxweld_kernel_variants(batch_norm.cu REAL=float KNOWN_DTYPE=0,3,5,6)
+voxweld_kernel_variants(batch_norm.cu REAL=double KNOWN_DTYPE=0)
 
 # Convolution. The rules in conv_gpu.c and products_gpu.c choose among these variants.
 voxweld_sources(conv.c conv_gpu.c factors.c products_gpu.c)

@@ -119,6 +119,24 @@ vw_status vw_check_channel_values(const vw_call *call, const vw_tensor *tensor, 
     return VW_OK;
 }
 
+vw_status vw_check_statistics(const vw_call *call, const vw_tensor *tensor, int64_t rows,
+                              int columns, matrix *checked)
+{
+    vw_call of_sums = {call->context, vw_real_dtype(call->dtype)};
+    if (tensor && tensor->dtype != of_sums.dtype)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "statistics is %s; it must be %s",
+                       vw_dtype_name(tensor->dtype), vw_dtype_name(of_sums.dtype));
+    return vw_check_features(&of_sums, tensor, "statistics", rows, columns, checked);
+}
+
+vw_status vw_check_epsilon(double epsilon)
+{
+    if (!(epsilon >= 0) || !isfinite(epsilon))
+        return VW_FAIL(VW_ERROR_ARGUMENT, "epsilon is %g; it must be finite and not negative",
+                       epsilon);
+    return VW_OK;
+}
+
 vw_status vw_check_distinct(const matrix *output, const matrix *input, const char *output_name,
                             const char *input_name)
 {

@@ -27,7 +27,7 @@ enum {
 /* A floating dtype that the device has, and the call's. */
 vw_status vw_check_dtype(vw_call *call, const vw_tensor *tensor, const char *name);
 
-/* The next three take a null tensor, and give a matrix with no data. */
+/* The next four take a null tensor, and give a matrix with no data. */
 
 vw_status vw_check_features(vw_call *call, const vw_tensor *tensor, const char *name, int64_t rows,
                             int channels, matrix *checked);
@@ -40,6 +40,14 @@ vw_status vw_check_parameter(const vw_call *call, const vw_tensor *tensor, const
 /* A value for each channel, as a matrix with those in every row. */
 vw_status vw_check_channel_values(const vw_call *call, const vw_tensor *tensor, const char *name,
                                   int channels, matrix *checked);
+
+/* Where a norm keeps its means and variances, in the dtype of sums. */
+vw_status vw_check_statistics(const vw_call *call, const vw_tensor *tensor, int64_t rows,
+                              int columns, matrix *checked);
+
+#define VW_BATCH_NORM_EPSILON 1e-5 /* PyTorch's */
+
+vw_status vw_check_epsilon(double epsilon);
 
 /* Refuses an output that is also an input. Other overlaps cannot be told from slices of one matrix.
  */
@@ -54,6 +62,12 @@ static inline vw_dtype vw_real_dtype(int dtype)
 
 /* `row_stride` is in elements. */
 matrix vw_matrix_at(void *data, int dtype, int64_t row_stride, int columns);
+
+/* Whether a GPU can move each of its pieces as vectors. True of one that is not given. */
+static inline bool vw_has_whole_pieces(const matrix *features)
+{
+    return !features->data || (features->aligned && features->columns % GPU_PIECE == 0);
+}
 
 static inline matrix vw_rows_reversed(matrix of, int rows)
 {

@@ -8,12 +8,12 @@ enum {
     MAX_WEIGHTS = 1 << 28
 };
 
-VW_OPTIONS_END_WITH(vw_conv_options, residual);
+VW_OPTIONS_END_WITH(vw_conv_options, epsilon);
 VW_OPTIONS_END_WITH(vw_conv_gradients, residual);
 
 void vw_conv_options_init(vw_conv_options *options, size_t size)
 {
-    const vw_conv_options defaults = {0};
+    const vw_conv_options defaults = {.epsilon = VW_BATCH_NORM_EPSILON};
     vw_options_init(options, size, &defaults, sizeof defaults);
 }
 
@@ -70,6 +70,21 @@ static vw_status check_like_output(layer *of, const vw_tensor *tensor, const cha
                              of->weights.columns, checked);
 }
 
+static vw_status check_channels(const layer *of, channel_affine *checked)
+{
+    const vw_conv_options *options = &of->options;
+    const vw_call *call = &of->call;
+    const int outputs = of->weights.columns;
+    *checked = (channel_affine){.scale = of->scale, .epsilon = options->epsilon};
+    if (!options->mean != !options->variance)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "give both mean and variance, or neither");
+    VW_TRY(vw_check_epsilon(options->epsilon));
+    VW_TRY(vw_check_channel_values(call, options->bias, "bias", outputs, &checked->bias));
+    VW_TRY(vw_check_channel_values(call, options->mean, "mean", outputs, &checked->mean));
+    return vw_check_channel_values(call, options->variance, "variance", outputs,
+                                   &checked->variance);
+}
+
 static weight_view view_weights(const layer *of, const vw_map *over, bool transposed)
 {
     const int outputs = of->weights.columns;
@@ -109,14 +124,12 @@ vw_status vw_sparse_conv(vw_map *map, const vw_tensor *input, const vw_tensor *w
         .map = map,
         .input = of.input,
         .weights = view_weights(&of, map, false),
-        .scale = of.scale,
         .relu = of.options.relu,
         .tf32 = of.options.tf32,
     };
     VW_TRY(check_like_output(&of, output, "output", &job.output));
     VW_TRY(check_like_output(&of, of.options.residual, "residual", &job.residual));
-    VW_TRY(
-        vw_check_channel_values(&of.call, of.options.bias, "bias", of.weights.columns, &job.bias));
+    VW_TRY(check_channels(&of, &job.channels));
     VW_TRY(vw_check_distinct(&job.output, &job.input, "output", "input"));
     return convolve(of.call.context, &job);
 }
@@ -218,6 +231,9 @@ vw_status vw_sparse_conv_backward(vw_map *map, const vw_tensor *input, const vw_
     layer of;
     backward back = {0};
     VW_TRY(check_layer(map, input, weights, options, output_gradient, &of));
+    if (of.options.mean || of.options.variance)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "mean and variance are for the forward call alone; "
+                                          "vw_sparse_batch_norm() has gradients");
     if (of.options.relu) {
         VW_REQUIRE(output);
         VW_TRY(check_like_output(&of, output, "output", &back.output));

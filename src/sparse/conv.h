@@ -6,12 +6,13 @@
 #include "sparse/conv_pass.h"
 #include "sparse/map.h"
 
-/* output = relu(sum * scale + bias + residual), over the rows of `map`. */
+/* output = relu(channels(sum) + residual), over the rows of `map`. */
 typedef struct vw_convolution {
     vw_map *map;
     matrix input, output;
     weight_view weights; /* by slot, so in reverse for a mirrored map */
-    matrix scale, bias, residual;
+    channel_affine channels;
+    matrix residual;
     bool relu, tf32;
 } vw_convolution;
 

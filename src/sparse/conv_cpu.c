@@ -1,5 +1,7 @@
 /* A task owns a block of output rows, which stays in the cache while each offset's pairs add to it.
  */
+#include "sparse/affine.h"
+#include "sparse/check.h"
 #include "sparse/conv.h"
 #include "sparse/micro_kernel.h"
 
@@ -13,7 +15,8 @@ enum {
 typedef struct convolution {
     const vw_convolution *job;
     pair_lists pairs;
-    real *packed; /* [slots, panels], with the scale folded in */
+    matrix affine; /* [2, channels]: factors and addends, if there are any */
+    real *packed;  /* [slots, panels], with the factors folded in */
     size_t slot_size;
     int blocks_per_task;
 } convolution;
@@ -35,7 +38,7 @@ static void pack_slot(void *argument, int slot)
     const convolution *work = argument;
     const weight_view *weights = &work->job->weights;
     const real *input_scale = (const real *)weights->input_scale.data;
-    const real *output_scale = (const real *)work->job->scale.data;
+    const real *output_scale = (const real *)work->affine.data;
     for (int column = 0; column < work->job->output.columns; column += PANEL_COLUMNS) {
         const panel target = packed_panel(work, slot, column);
         real *to = (real *)target.values;
@@ -52,16 +55,17 @@ static void pack_slot(void *argument, int slot)
     }
 }
 
-static void start_row(const vw_convolution *job, int row)
+static void start_row(const convolution *work, int row)
 {
+    const vw_convolution *job = work->job;
     real *output = row_of_matrix(&job->output, row);
     const size_t bytes = job->output.columns * sizeof *output;
     if (job->residual.data)
         memmove(output, row_of_matrix(&job->residual, row), bytes);
     else
         memset(output, 0, bytes);
-    for (int i = 0; job->bias.data && i < job->output.columns; i++)
-        output[i] += ((const real *)job->bias.data)[i];
+    for (int i = 0; work->affine.data && i < job->output.columns; i++)
+        output[i] += row_of_matrix(&work->affine, 1)[i];
 }
 
 static void rectify_row(const matrix *output, int row)
@@ -113,7 +117,7 @@ static void convolve_block(void *argument, int task)
     const int first_row = first_block * PAIR_BLOCK;
     const int end_row = min_int(end_block * PAIR_BLOCK, (int)job->map->info.output_rows);
     for (int row = first_row; row < end_row; row++)
-        start_row(job, row);
+        start_row(work, row);
     for (int slot = 0; slot < pairs->slots; slot++) {
         const int32_t *starts = pairs->block_starts + slot * pairs->blocks;
         add_pairs(work, slot, starts[first_block], starts[end_block]);
@@ -129,6 +133,11 @@ vw_status VW_REAL_NAME(vw_convolve_cpu)(vw_context *context, const vw_convolutio
     VW_SCRATCH(scratch, context);
     VW_TRY(vw_map_pairs(job->map, &work.pairs));
     VW_TRY(VW_TAKE(&scratch, work.pairs.slots * work.slot_size, &work.packed));
+    if (changes_channels(&job->channels)) {
+        VW_TRY(vw_take_matrix(&scratch, job->output.dtype, 2, job->output.columns, &work.affine));
+        for (int column = 0; column < job->output.columns; column += PIECE)
+            fold_affine(&job->channels, column, &work.affine);
+    }
     vw_pool_run(context->pool, work.pairs.slots, pack_slot, &work);
 
     const int fitting = (int)(BLOCK_BYTES / (PAIR_BLOCK * columns * sizeof(real)));

@@ -1,5 +1,6 @@
 /* Chooses a convolution kernel by rule, packs the weights for it, and launches it. */
 #include "device/builtin.h"
+#include "sparse/check.h"
 #include "sparse/conv.h"
 #include "sparse/factors.h"
 
@@ -10,11 +11,6 @@ typedef struct conv_kernel {
     int columns;
 } conv_kernel;
 
-static bool has_whole_pieces(const matrix *features)
-{
-    return !features->data || (features->aligned && features->columns % GPU_PIECE == 0);
-}
-
 static conv_kernel choose_kernel(const vw_context *context, const vw_convolution *job,
                                  const vw_format *format)
 {
@@ -22,7 +18,7 @@ static conv_kernel choose_kernel(const vw_context *context, const vw_convolution
     const int outputs = job->output.columns;
     conv_kernel best = {
         .hopper = format->on_hopper && job->input.columns > 32 && outputs > 32 &&
-                  has_whole_pieces(&job->output) && has_whole_pieces(&job->residual),
+                  vw_has_whole_pieces(&job->output) && vw_has_whole_pieces(&job->residual),
     };
     const int narrowest = best.hopper ? 64 : 32;
     const int widest = best.hopper               ? 256
@@ -66,7 +62,7 @@ static vw_status pack_weights(vw_buffers *scratch, pack_pass *pass)
     const panel_layout *layout = &pass->layout;
     const int64_t columns = (int64_t)layout->column_tiles * layout->columns;
     const int64_t vectors = columns * pass->slots * layout->steps * layout->vectors;
-    const bool has_affine = pass->scale.data || pass->bias.data;
+    const bool has_affine = changes_channels(&pass->channels);
     const int64_t affine_bytes =
         has_affine * 2 * columns * element_size(vw_real_dtype(pass->dtype));
     /* One allocation, since each may be a call to a framework's allocator. */
@@ -122,8 +118,7 @@ vw_status vw_convolve_gpu(vw_context *context, const vw_convolution *job)
         .layout = lay_out_panels(&kernel, &pass.input, job->output.columns),
         .dtype = format.dtype,
         .tf32 = format.on_tensor_cores && format.dtype == VW_FLOAT32 && !format.is_split,
-        .scale = job->scale,
-        .bias = job->bias,
+        .channels = job->channels,
     };
     VW_TRY(pack_weights(&scratch, &packing));
     pass.panels = packing.panels;

@@ -1,6 +1,6 @@
 /* Lays the weights out as the convolution kernels read them, in their dtype and padded with zeros.
  */
-#include "sparse/piece.h"
+#include "sparse/affine.h"
 #include "sparse/staging.h"
 
 /* Tensor cores leave a lane with two adjacent columns of every eight. Columns are dealt so that its
@@ -50,15 +50,11 @@ VW_INLINE piece read_weights(const pack_pass *pass, int slot, int first_input, i
     return weights;
 }
 
-VW_INLINE void pack_affine(const pack_pass *pass, int output, int padded_outputs)
+VW_INLINE void pack_affine(const pack_pass *pass, int column, int padded_outputs)
 {
-    const bool real_output = output < pass->outputs;
-    real *affine = (real *)pass->affine;
-    affine[output] = real_output && pass->scale.data
-                         ? load_value(pass->scale.data, pass->scale.dtype, output)
-                         : 1;
-    affine[padded_outputs + output] =
-        real_output && pass->bias.data ? load_value(pass->bias.data, pass->bias.dtype, output) : 0;
+    const matrix folded = {pass->affine, padded_outputs * (int64_t)sizeof(real), padded_outputs,
+                           sizeof(real) == sizeof(float) ? ELEMENT_FLOAT32 : ELEMENT_FLOAT64, true};
+    fold_affine(&pass->channels, column, &folded);
 }
 
 /* A thread for each vector. */
@@ -69,8 +65,8 @@ VW_KERNEL(PACK_THREADS) pack_weights(VW_ARGUMENT pack_pass pass)
     const int padded_outputs = layout->column_tiles * layout->columns;
     if (index == 0)
         *pass.next_tile = 0;
-    if (pass.affine && index < padded_outputs)
-        pack_affine(&pass, index, padded_outputs);
+    if (pass.affine && index < padded_outputs / PIECE)
+        pack_affine(&pass, index * PIECE, padded_outputs);
 
     const int column = index % layout->columns;
     const int vector = index / layout->columns % layout->vectors;

@@ -40,8 +40,8 @@ typedef struct pack_pass {
     char *panels;
     int dtype; /* of the panels */
     bool tf32;
-    matrix scale, bias;
-    char *affine;   /* [2, column tiles * columns] reals: those two, or null */
+    channel_affine channels;
+    char *affine;   /* [2, column tiles * columns] reals: that as factors and addends, or null */
     int *next_tile; /* is set to zero */
 } pack_pass;
 

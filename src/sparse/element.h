@@ -29,6 +29,18 @@ typedef struct matrix {
     bool aligned; /* every row starts at a multiple of VECTOR_BYTES */
 } matrix;
 
+/* (x - mean) / sqrt(variance + epsilon) * scale + bias, with a value of each for every channel. Any
+ * may be left out, but the mean and the variance only together. */
+typedef struct channel_affine {
+    matrix scale, bias, mean, variance;
+    double epsilon;
+} channel_affine;
+
+VW_INLINE bool changes_channels(const channel_affine *of)
+{
+    return of->scale.data || of->bias.data || of->mean.data;
+}
+
 /* int32 or int64. */
 typedef struct integers {
     void *data;

@@ -25,11 +25,8 @@ static vw_status check_statistics(norm *layer, const vw_tensor *statistics)
     norm_pass *pass = &layer->pass;
     const int channels = pass->input.columns;
     const vw_dtype dtype = vw_real_dtype(layer->call.dtype);
-    if (statistics->dtype != dtype)
-        return VW_FAIL(VW_ERROR_ARGUMENT, "statistics is %s; it must be %s",
-                       vw_dtype_name(statistics->dtype), vw_dtype_name(dtype));
-    VW_TRY(vw_check_features(&(vw_call){layer->call.context, dtype}, statistics, "statistics",
-                             layer->map->info.output_rows, 2 * channels, &pass->means));
+    VW_TRY(vw_check_statistics(&layer->call, statistics, layer->map->info.output_rows, 2 * channels,
+                               &pass->means));
     pass->means.columns = channels;
     pass->variances = pass->means;
     pass->variances.data += channels * vw_dtype_size(dtype);
@@ -44,9 +41,7 @@ static vw_status check_layer(vw_map *map, const vw_tensor *input, const vw_norm_
     *layer = (norm){.call = {.context = vw_map_context(map)}, .map = map};
     norm_pass *pass = &layer->pass;
     VW_TRY(vw_options_read(&options, sizeof options, given, "vw_norm_defaults"));
-    if (!(options.epsilon >= 0) || !isfinite(options.epsilon))
-        return VW_FAIL(VW_ERROR_ARGUMENT, "epsilon is %g; it must be finite and not negative",
-                       options.epsilon);
+    VW_TRY(vw_check_epsilon(options.epsilon));
     pass->epsilon = options.epsilon;
     VW_TRY(vw_map_check_global(map, &pass->groups));
     VW_TRY(vw_check_features(&layer->call, input, "input", map->info.input_rows, VW_ANY_CHANNELS,

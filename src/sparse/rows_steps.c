@@ -1,7 +1,7 @@
 #define VW_STEPS_FILE "sparse/rows_steps.c"
 
 #include "sparse/rows_steps.h"
-#include "sparse/piece.h"
+#include "sparse/affine.h"
 
 VW_INLINE piece load_group(const matrix *from, int group, int column)
 {
@@ -26,13 +26,9 @@ VW_INLINE void apply_affine(const affine_pass *pass, int row, int part)
 }
 VW_SPLIT_STEP(apply_affine, affine_pass)
 
-VW_INLINE piece inverse_deviation(const norm_pass *pass, int group, int column)
+VW_INLINE piece inverse_deviation_of(const norm_pass *pass, int group, int column)
 {
-    piece value = load_piece(&pass->variances, group, column);
-    add_piece(&value, piece_of((real)pass->epsilon));
-    FOR_PIECE (i)
-        value.at[i] = 1 / root_of(value.at[i]);
-    return value;
+    return inverse_deviation(load_piece(&pass->variances, group, column), pass->epsilon);
 }
 
 VW_INLINE piece normal_value(const norm_pass *pass, int row, int column, piece inverse)
@@ -49,7 +45,7 @@ VW_INLINE void normalise(const norm_pass *pass, int row, int part)
     const int group = pass->groups[row];
     piece value = piece_of(0);
     if (group >= 0)
-        value = normal_value(pass, row, column, inverse_deviation(pass, group, column));
+        value = normal_value(pass, row, column, inverse_deviation_of(pass, group, column));
     if (pass->weight.data)
         multiply_piece(&value, load_piece(&pass->weight, 0, column));
     if (pass->bias.data)
@@ -65,7 +61,7 @@ VW_INLINE void normalise_moments(const norm_pass *pass, int group, int part)
     if (pass->starts[group] == pass->starts[group + 1])
         return;
     piece moment = load_piece(&pass->moments, group, column);
-    multiply_piece(&moment, inverse_deviation(pass, group, column));
+    multiply_piece(&moment, inverse_deviation_of(pass, group, column));
     store_piece(&pass->moments, group, column, &moment);
 }
 VW_SPLIT_STEP(normalise_moments, norm_pass)
@@ -76,7 +72,7 @@ VW_INLINE void normalise_backward(const norm_pass *pass, int row, int part)
     const int group = pass->groups[row];
     piece value = piece_of(0);
     if (group >= 0) {
-        const piece inverse = inverse_deviation(pass, group, column);
+        const piece inverse = inverse_deviation_of(pass, group, column);
         piece explained = normal_value(pass, row, column, inverse);
         multiply_piece(&explained, load_piece(&pass->moments, group, column));
         add_piece(&explained, load_piece(&pass->sums, group, column));

@@ -1,7 +1,8 @@
 add_library(sparse_fixtures STATIC checks.c reference.c sampled.c scenes.c)
 target_link_libraries(sparse_fixtures PUBLIC test_support)
 
-foreach(name cases clouds conv coords dense edges huge manager operations refusals repeatable)
+foreach(name batch_norm cases clouds conv coords dense edges huge manager operations refusals
+             repeatable)
   voxweld_test(${name})
   target_link_libraries(test_sparse_${name} PRIVATE sparse_fixtures)
 endforeach()

@@ -1,39 +1,37 @@
 #include "checks.h"
 
-/* A backward call is made once for all its gradients, or once for each. */
-static int passes(form f, int gradients)
+int passes(form f, int gradients)
 {
     return f.piecemeal ? gradients : 1;
 }
 
-static const vw_tensor *in_pass(form f, int pass, int index, const vw_tensor *gradient)
+const vw_tensor *in_pass(form f, int pass, int index, const vw_tensor *gradient)
 {
     return !f.piecemeal || pass == index ? gradient : NULL;
 }
 
-static vw_tensor *blank_features(form f, matrix like)
+vw_tensor *blank_features(form f, matrix like)
 {
     return features(f, blank(like.rows, like.columns));
 }
 
-/* In either of the two shapes that are allowed. */
-static vw_tensor *per_channel(form f, matrix values)
+vw_tensor *per_channel(form f, matrix values)
 {
     vw_tensor *tensor = parameters(f, values);
     return random_int(0, 1) ? tensor : reshape(tensor, 1, &values.columns);
 }
 
-static double relu(double x)
+double relu(double x)
 {
     return fmax(x, 0);
 }
 
-static double is_positive(double x)
+double is_positive(double x)
 {
     return x > 0;
 }
 
-static matrix random_or(bool wanted, int64_t rows, int64_t columns, vw_dtype dtype, double neutral)
+matrix random_or(bool wanted, int64_t rows, int64_t columns, vw_dtype dtype, double neutral)
 {
     return wanted ? random_matrix(rows, columns, dtype) : filled(rows, columns, neutral);
 }

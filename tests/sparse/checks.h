@@ -14,6 +14,19 @@ enum {
     EVERYTHING = SCALE | BIAS | RESIDUAL | RELU,
 };
 
+/* A backward call is made once for all its gradients, or once for each. */
+int passes(form f, int gradients);
+const vw_tensor *in_pass(form f, int pass, int index, const vw_tensor *gradient);
+
+vw_tensor *blank_features(form f, matrix like);
+
+/* In either of the two shapes that are allowed. */
+vw_tensor *per_channel(form f, matrix values);
+
+matrix random_or(bool wanted, int64_t rows, int64_t columns, vw_dtype dtype, double neutral);
+double relu(double x);
+double is_positive(double x);
+
 void check_conv(mapping m, form f, int input_channels, int output_channels, int fused);
 void check_channelwise(mapping m, form f, int channels);
 

@@ -1,6 +1,7 @@
 """PyTorch layers for voxweld.SparseTensor and for warps."""
 
 from .batch_norm import BatchNorm, SyncBatchNorm, convert_sync_batch_norm
+from .fusing import conv_norm_act
 from .sparse import (
     ChannelwiseConvolution,
     Convolution,
@@ -21,5 +22,6 @@ __all__ = [
     "Pooling",
     "SyncBatchNorm",
     "WarpLayer",
+    "conv_norm_act",
     "convert_sync_batch_norm",
 ]

@@ -6,6 +6,7 @@ from torch import Tensor
 from torch.nn import init
 
 from ... import nn
+from ...nn.fusing import fusible
 from ...window import Window
 from ._types import ConvolutionMode, CoordinateMapKey
 from .MinkowskiCommon import MinkowskiModuleBase, StrideType
@@ -85,6 +86,7 @@ class MinkowskiConvolutionBase(nn.Convolution, MinkowskiModuleBase):
             MinkowskiConvolutionTransposeFunction if is_transpose else MinkowskiConvolutionFunction
         )()
 
+    @fusible
     def forward(self, input: Any, coordinates: Any = None) -> Any:
         check_input(input, self.dimension)
         if coordinates is None or self.is_linear:  # where the original ignores them too

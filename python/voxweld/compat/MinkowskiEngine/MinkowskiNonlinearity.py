@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 
+from ...nn.fusing import fusible
 from .MinkowskiCommon import MinkowskiModuleBase
 
 
@@ -16,6 +17,7 @@ class MinkowskiNonlinearityBase(MinkowskiModuleBase):
         super().__init__()
         self.module = self.MODULE(*args, **kwargs)
 
+    @fusible
     def forward(self, input: Any) -> Any:
         return input.replace(self.module(input.features))
 

@@ -6,6 +6,7 @@ import torch
 
 from ... import nn
 from ...nn.batch_norm import replace_batch_norms
+from ...nn.fusing import fusible
 from ._types import CoordinateMapKey, PoolingMode
 from .MinkowskiCommon import MinkowskiModuleBase
 from .MinkowskiCoordinateManager import CoordinateManager
@@ -13,6 +14,7 @@ from .MinkowskiSparseTensor import check_input
 
 
 class MinkowskiBatchNorm(nn.BatchNorm):
+    @fusible
     def forward(self, input: Any) -> Any:
         return input.replace(self.bn(input.features))
 

@@ -1,7 +1,10 @@
 """The blocks of ResNet, with the original's names for their layers."""
 
+from typing import Any
+
 from torch import nn
 
+from ....nn.fusing import conv_norm_act, is_plain
 from ..MinkowskiConvolution import MinkowskiConvolution
 from ..MinkowskiNonlinearity import MinkowskiReLU
 from ..MinkowskiNormalization import MinkowskiBatchNorm
@@ -33,24 +36,22 @@ class _Residual(nn.Module):
         self.relu = MinkowskiReLU(inplace=True)
         self.downsample = downsample
 
-    conv1: nn.Module
-    norm1: nn.Module
-    conv2: nn.Module
-    norm2: nn.Module
-
     def _layers(self, planes: int, stride: int) -> list[tuple[int, int, int]]:
         """The channels, the kernel size and the stride of each convolution."""
         raise NotImplementedError
 
-    def _branch(self, x: SparseTensor) -> SparseTensor:
-        output: SparseTensor = self.norm2(self.conv2(self.relu(self.norm1(self.conv1(x)))))
-        return output
+    def _lead_in(self, x: SparseTensor) -> tuple[SparseTensor, Any, Any]:
+        """Runs the branch up to its last convolution and norm, and gives those too."""
+        raise NotImplementedError
+
+    def _shortcut(self, x: SparseTensor) -> Any:
+        layers: Any = self.downsample
+        if type(layers) is nn.Sequential and len(layers) == 2 and is_plain(layers):
+            return conv_norm_act(x, *layers)
+        return x if layers is None else layers(x)
 
     def forward(self, x: SparseTensor) -> SparseTensor:
-        total = self._branch(x)
-        total += x if self.downsample is None else self.downsample(x)
-        output: SparseTensor = self.relu(total)
-        return output
+        return conv_norm_act(*self._lead_in(x), self.relu, self._shortcut(x))
 
 
 class BasicBlock(_Residual):
@@ -59,16 +60,20 @@ class BasicBlock(_Residual):
     def _layers(self, planes: int, stride: int) -> list[tuple[int, int, int]]:
         return [(planes, 3, stride), (planes, 3, 1)]
 
+    def _lead_in(self, x: SparseTensor) -> tuple[SparseTensor, Any, Any]:
+        layers: Any = self._modules  # quicker than the attributes
+        x = conv_norm_act(x, layers["conv1"], layers["norm1"], self.relu)
+        return x, layers["conv2"], layers["norm2"]
+
 
 class Bottleneck(_Residual):
     expansion = 4
 
-    conv3: nn.Module
-    norm3: nn.Module
-
     def _layers(self, planes: int, stride: int) -> list[tuple[int, int, int]]:
         return [(planes, 1, 1), (planes, 3, stride), (planes * self.expansion, 1, 1)]
 
-    def _branch(self, x: SparseTensor) -> SparseTensor:
-        output: SparseTensor = self.norm3(self.conv3(self.relu(super()._branch(x))))
-        return output
+    def _lead_in(self, x: SparseTensor) -> tuple[SparseTensor, Any, Any]:
+        layers: Any = self._modules
+        x = conv_norm_act(x, layers["conv1"], layers["norm1"], self.relu)
+        x = conv_norm_act(x, layers["conv2"], layers["norm2"], self.relu)
+        return x, layers["conv3"], layers["norm3"]

@@ -4,6 +4,7 @@ from typing import Any
 
 from torch import nn
 
+from ....nn.fusing import conv_norm_act
 from ..MinkowskiBroadcast import MinkowskiBroadcastMultiplication
 from ..MinkowskiNonlinearity import MinkowskiReLU, MinkowskiSigmoid
 from ..MinkowskiOps import MinkowskiLinear
@@ -27,6 +28,12 @@ class SELayer(nn.Module):
         return self.broadcast_mul(x, self.fc(self.pooling(x)))
 
 
+def _gated_forward(block: Any, x: SparseTensor) -> Any:
+    total = block.se(conv_norm_act(*block._lead_in(x)))
+    total += block._shortcut(x)
+    return block.relu(total)
+
+
 class SEBasicBlock(BasicBlock):
     def __init__(
         self,
@@ -42,8 +49,7 @@ class SEBasicBlock(BasicBlock):
         super().__init__(inplanes, planes, stride, dilation, downsample, dimension=dimension or D)
         self.se = SELayer(planes, reduction)
 
-    def _branch(self, x: SparseTensor) -> Any:
-        return self.se(super()._branch(x))
+    forward = _gated_forward
 
 
 class SEBottleneck(Bottleneck):
@@ -61,5 +67,4 @@ class SEBottleneck(Bottleneck):
         super().__init__(inplanes, planes, stride, dilation, downsample, dimension=dimension or D)
         self.se = SELayer(planes * self.expansion, reduction)
 
-    def _branch(self, x: SparseTensor) -> Any:
-        return self.se(super()._branch(x))
+    forward = _gated_forward
