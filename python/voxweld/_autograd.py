@@ -34,6 +34,23 @@ def current_stream(context: Context) -> Stream:
     return None if context.gpu is None else torch._C._cuda_getCurrentRawStream(context.gpu)
 
 
+# What torch.compile's code allocates with, in half the time that the dispatcher takes.
+_guards = getattr(getattr(torch._C, "_dynamo", None), "guards", None)
+_empty_on_cpu = getattr(_guards, "_empty_strided_cpu", None)
+_empty_on_current_gpu = getattr(_guards, "_empty_strided_cuda", None)
+
+
+def empty_beside(tensor: Tensor, shape: Shape, dtype: torch.dtype | None = None) -> Any:
+    """tensor.new_empty(), for a plain tensor outside any graph, and one to three axes."""
+    gpu = tensor.get_device()
+    make = _empty_on_cpu if gpu < 0 else _empty_on_current_gpu
+    if make is None or (gpu >= 0 and gpu != torch._C._cuda_getDevice()):
+        return tensor.new_empty(shape, dtype=dtype)
+    rank, last = len(shape), shape[-1]
+    strides = (last, 1) if rank == 2 else (1,) if rank == 1 else (shape[1] * last, last, 1)
+    return make(tuple(shape), strides, dtype or tensor.dtype)
+
+
 def forward(job: Job, inputs: Inputs) -> Tensor:
     operation, subject, resource, settings, shape = job
     output: Tensor = inputs[0].new_empty(*shape)

@@ -1,12 +1,13 @@
 """A convolution, a batch norm, a residual and a ReLU on PyTorch's tensors, as one operation."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
 
 from . import _api as api
-from ._autograd import as_final, current_stream, describe, readable, take_job
+from ._autograd import as_final, current_stream, describe, empty_beside, readable, take_job
+from ._context import Resource
 from ._operations import PLAIN_CONVOLUTIONS
 from .maps import Map
 
@@ -14,62 +15,78 @@ _NORM = api.vw_batch_norm_options()
 _GRADIENTS = api.vw_conv_gradients()
 
 
-class Job(NamedTuple):
-    map: Map
-    tf32: bool
-    relu: bool
+class Norm(NamedTuple):
+    weight: Tensor | None
+    bias: Tensor | None
+    mean: Tensor
+    variance: Tensor
+    batches: Tensor | None
     epsilon: float
     momentum: float
     is_frozen: bool
-    #: The mean, the variance and the count of batches, each of which may be None.
-    running: tuple[Tensor | None, ...]
+
+
+# Then whether there is a ReLU, and whether TF32 will do.
+Job: TypeAlias = tuple[Map, Norm, bool, bool]
+
+
+def _options_of(norm: Norm, relu: bool) -> api.vw_batch_norm_options:
+    options = api.vw_batch_norm_options.from_buffer_copy(_NORM)
+    options.relu, options.frozen = relu, norm.is_frozen
+    options.epsilon, options.momentum = norm.epsilon, norm.momentum
+    return options
+
+
+def normalise(resource: Resource, norm: Norm, features: Tensor) -> Tensor:
+    """A frozen norm by itself, with no gradient."""
+    context, options = resource.context, _options_of(norm, False)
+    output = empty_beside(features, features.shape)
+    x, y, options.weight, options.bias, options.running_mean, options.running_variance = describe(
+        features, output, *norm[:4]
+    )
+    resource.call(current_stream(context), api.vw_sparse_batch_norm, context.handle, x, options, y)
+    return output
 
 
 def infer(job: Job, features: Tensor, kernel: Tensor, *rest: Tensor | None) -> Tensor:
     """The convolution applies a frozen norm as it writes. `rest` is weight, bias and residual."""
-    map, resource = job.map, job.map._resource
-    output = features.new_empty(map.output_rows, kernel.shape[-1])
-    options = api.vw_conv_options.from_buffer_copy(PLAIN_CONVOLUTIONS[job.tf32])
-    options.relu, options.epsilon = job.relu, job.epsilon
-    x, w, y, options.scale, options.bias, options.residual, options.mean, options.variance = (
-        describe(features, kernel, output, *rest, *job.running[:2])
+    map, norm, relu, tf32 = job
+    output = empty_beside(features, (map.output_rows, kernel.shape[-1]))
+    options = api.vw_conv_options.from_buffer_copy(PLAIN_CONVOLUTIONS[tf32])
+    options.relu, options.epsilon = relu, norm.epsilon
+    x, w, y, options.mean, options.variance, options.scale, options.bias, options.residual = (
+        describe(features, kernel, output, norm.mean, norm.variance, *rest)
     )
-    stream = current_stream(resource.context)
-    resource.call(stream, api.vw_sparse_conv, map._handle, x, w, options, y)
+    stream = current_stream(map._resource.context)
+    map._resource.call(stream, api.vw_sparse_conv, map._handle, x, w, options, y)
     return output
 
 
-def _norm_options(job: Job) -> api.vw_batch_norm_options:
-    options = api.vw_batch_norm_options.from_buffer_copy(_NORM)
-    options.relu, options.frozen = job.relu, job.is_frozen
-    options.epsilon, options.momentum = job.epsilon, job.momentum
-    return options
-
-
 def _forward(job: Job, *tensors: bytes | None) -> None:
-    norm, map = _norm_options(job), job.map
-    x, kernel, sums, y, norm.statistics, norm.weight, norm.bias, norm.residual = tensors[:8]
-    norm.running_mean, norm.running_variance, norm.batches = tensors[8:]
-    api.vw_sparse_conv(map._handle, x, kernel, PLAIN_CONVOLUTIONS[job.tf32], sums)
-    api.vw_sparse_batch_norm(map._resource.context.handle, sums, norm, y)
+    map, norm, relu, tf32 = job
+    options = _options_of(norm, relu)
+    x, kernel, sums, y, options.statistics = tensors[:5]
+    options.weight, options.bias, options.residual = tensors[5:8]
+    options.running_mean, options.running_variance, options.batches = tensors[8:]
+    api.vw_sparse_conv(map._handle, x, kernel, PLAIN_CONVOLUTIONS[tf32], sums)
+    api.vw_sparse_batch_norm(map._resource.context.handle, sums, options, y)
 
 
 def _backward(job: Job, *tensors: bytes | None) -> None:
-    norm, map = _norm_options(job), job.map
-    wanted = api.vw_conv_gradients.from_buffer_copy(_GRADIENTS)
-    x, kernel, norm.weight, _, sums, norm.statistics, y, dy, dsums = tensors[:9]
+    map, norm, relu, tf32 = job
+    options, wanted = _options_of(norm, relu), api.vw_conv_gradients.from_buffer_copy(_GRADIENTS)
+    x, kernel, options.weight, _, sums, options.statistics, y, dy, dsums = tensors[:9]
     wanted.input, wanted.weights, *of_norm = tensors[9:]
-    context = map._resource.context.handle
-    api.vw_sparse_batch_norm_backward(context, sums, norm, y, dy, dsums, *of_norm)
-    plain = PLAIN_CONVOLUTIONS[job.tf32]
+    context, plain = map._resource.context.handle, PLAIN_CONVOLUTIONS[tf32]
+    api.vw_sparse_batch_norm_backward(context, sums, options, y, dy, dsums, *of_norm)
     api.vw_sparse_conv_backward(map._handle, x, kernel, plain, None, dsums, wanted)
 
 
 def _find_gradients(job: Job, wanted: Any, gradient: Tensor, saved: Any) -> list[Tensor | None]:
-    gradient, resource = readable(gradient), job.map._resource
-    likes = (*saved[:4], gradient)
-    gradients = [x.new_empty(x.shape) if want else None for x, want in zip(likes, wanted)]  # noqa: B905
-    of_sums = torch.empty_like(gradient)
+    gradient, resource = readable(gradient), job[0]._resource
+    inputs = zip((*saved[:4], gradient), wanted, strict=True)
+    gradients = [empty_beside(x, x.shape) if want else None for x, want in inputs]
+    of_sums = empty_beside(gradient, gradient.shape)
     tensors = describe(*saved, gradient, of_sums, *gradients)
     resource.call(current_stream(resource.context), _backward, job, *tensors)
     return gradients
@@ -78,15 +95,15 @@ def _find_gradients(job: Job, wanted: Any, gradient: Tensor, saved: Any) -> list
 class VoxweldConvNorm(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, job: Job, features: Tensor, kernel: Tensor, *rest: Any) -> Tensor:
-        resource, channels = job.map._resource, kernel.shape[-1]
-        sums = features.new_empty(job.map.output_rows, channels)
-        output = torch.empty_like(sums)
+        map, norm, relu, _ = ctx.job = job
+        shape = (map.output_rows, kernel.shape[-1])
+        sums, output = empty_beside(features, shape), empty_beside(features, shape)
         real = torch.float64 if features.dtype is torch.float64 else torch.float32
-        statistics = features.new_empty(2, channels, dtype=real)
-        tensors = describe(features, kernel, sums, output, statistics, *rest, *job.running)
-        resource.call(current_stream(resource.context), _forward, job, *tensors)
-        ctx.job = job
-        gate = output if job.relu else None
+        statistics = empty_beside(features, (2, shape[1]), real)
+        running = (norm.mean, norm.variance, norm.batches)
+        tensors = describe(features, kernel, sums, output, statistics, *rest, *running)
+        map._resource.call(current_stream(map._resource.context), _forward, job, *tensors)
+        gate = output if relu else None
         ctx.save_for_backward(features, kernel, *rest[:2], sums, statistics, gate)
         return output
 

@@ -146,13 +146,17 @@ class Torch(Framework):
 TORCH = Torch()
 
 
+def is_usual(features: Any) -> bool:
+    """Whether the library can read them as they are, if their dtype and strides are right."""
+    is_plain = type(features) is torch.Tensor and not features.is_neg()
+    return is_plain and (features.is_cuda or features.is_cpu)
+
+
 def is_ready(features: Any) -> bool:
-    """Whether a convolution would take them as they are, if their dtype and strides are right."""
-    return (
-        type(features) is torch.Tensor
-        and not features.is_neg()
-        and _autocast_dtype("cuda" if features.is_cuda else "cpu") in (None, features.dtype)
-    )
+    """Likewise for a convolution, which obeys autocast."""
+    if not is_usual(features):
+        return False
+    return _autocast_dtype("cuda" if features.is_cuda else "cpu") in (None, features.dtype)
 
 
 def convolve_at_once(x: Any, window: Window, kernel: Any, bias: Any) -> Any:

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    BAND_ROWS = 8 /* for each of the CPU's tasks */
+};
+
 vw_status vw_fill(vw_context *context, void *memory, uint8_t value, size_t bytes)
 {
     VW_REQUIRE(context);
@@ -53,10 +57,26 @@ void vw_pack_rows(void *to, const vw_rows *from)
                from->bytes);
 }
 
+typedef struct packing {
+    char *to;
+    vw_rows from;
+} packing;
+
+static void pack_band(void *argument, int band)
+{
+    const packing *work = argument;
+    const size_t first = (size_t)band * BAND_ROWS;
+    vw_rows rows = work->from;
+    rows.first = (const char *)rows.first + first * rows.pitch;
+    rows.count = rows.count - first < BAND_ROWS ? rows.count - first : BAND_ROWS;
+    vw_pack_rows(work->to + first * rows.bytes, &rows);
+}
+
 vw_status vw_copy_rows(vw_context *context, void *to, const vw_rows *from)
 {
     if (!vw_on_gpu(context)) {
-        vw_pack_rows(to, from);
+        const int bands = (int)((from->count + BAND_ROWS - 1) / BAND_ROWS);
+        vw_pool_run(context->pool, bands, pack_band, &(packing){to, *from});
         return VW_OK;
     }
     const cuda_copy_2d copy = {

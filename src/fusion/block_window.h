@@ -17,14 +17,20 @@ typedef struct block_window {
     int lowest[3];    /* from the anchor */
 } block_window;
 
-VW_INLINE block_window empty_window(const voxel_grid *grid, const viewpoint *view, int32_t *memory)
+VW_INLINE block_window place_window(const voxel_grid *grid, const viewpoint *view, int32_t *memory)
 {
-    block_window window = {.indices = memset(memory, 0, WINDOW_BYTES)};
+    block_window window = {.indices = memory};
     for (int axis = 0; axis < 3; axis++) {
         const double forward = view->to_grid.linear[axis][2] * grid->voxel_size;
         window.lowest[axis] = (int)(forward * WINDOW_LEAD) - WINDOW_SIDE / 2;
     }
     return window;
+}
+
+/* A task for each of WINDOW_SIDE planes. */
+static inline void clear_window_plane(void *indices, int z)
+{
+    memset((int32_t *)indices + z * WINDOW_SIDE * WINDOW_SIDE, 0, WINDOW_BYTES / WINDOW_SIDE);
 }
 
 typedef struct window_slots {

@@ -84,7 +84,8 @@ void VW_SIMD_NAME(vw_cast_rays_cpu)(vw_pool *pool, const raycast_pass *pass)
 {
     if (!is_usable(pass->view, &pass->grid))
         return;
-    job work = {*pass, empty_window(&pass->grid, pass->view, pass->window)};
+    job work = {*pass, place_window(&pass->grid, pass->view, pass->window)};
+    vw_pool_run(pool, WINDOW_SIDE, clear_window_plane, pass->window);
     vw_pool_run(pool, groups_of(pass->view->blocks, BLOCKS_PER_TASK), survey_blocks, &work);
     const pinhole *camera = &pass->target.camera;
     const int strips =

@@ -25,6 +25,7 @@ enum {
     SORT_THREADS = DIGITS,
     SORT_ROUNDS = 8, /* keys for each thread */
     SORT_TILE = SORT_THREADS * SORT_ROUNDS,
+    SORT_FEW_TILES = 64, /* each of which can add up all the counts sooner than a scan would */
 };
 
 /* One round of a radix sort, which orders by one digit. */
@@ -37,6 +38,12 @@ typedef struct sort_pass {
     int count, tiles;
     int shift;
 } sort_pass;
+
+/* The counts of few tiles are not scanned, and are [tiles, DIGITS]. */
+VW_INLINE bool is_scanned(const sort_pass *pass)
+{
+    return pass->tiles > SORT_FEW_TILES;
+}
 
 VW_INLINE int digit_of(const sort_pass *pass, uint32_t key)
 {

@@ -27,7 +27,8 @@ static vw_status sort_digit(vw_context *context, const sort_pass *pass)
     }
     vw_builtin kernel = {"grid/sort.cu", "count_digits", {pass->tiles}, .threads = {SORT_THREADS}};
     VW_TRY(vw_builtin_launch(context, &kernel, pass));
-    VW_TRY(vw_scan(context, pass->places, DIGITS * pass->tiles));
+    if (is_scanned(pass))
+        VW_TRY(vw_scan(context, pass->places, DIGITS * pass->tiles));
     kernel.name = "place_keys";
     return vw_builtin_launch(context, &kernel, pass);
 }
@@ -41,15 +42,18 @@ static vw_status take_arrays(vw_buffers *buffers, int count, vw_sorted *arrays)
 vw_status vw_sort(vw_buffers *buffers, const uint32_t *keys, int count, uint32_t greatest,
                   vw_sorted *sorted)
 {
-    int rounds = 1; /* enough to tell all ones from the greatest */
-    while (rounds * DIGIT_BITS < 32 && (greatest + 1ULL) >> rounds * DIGIT_BITS)
+    int rounds = 1;
+    while (rounds * DIGIT_BITS < 32 && greatest >> rounds * DIGIT_BITS)
         rounds++;
     VW_SCRATCH(scratch, buffers->context);
-    vw_sorted spare = {0};
     sort_pass pass = {.keys = keys, .count = count, .tiles = (count - 1) / SORT_TILE + 1};
+    const size_t spare_count = rounds > 1 ? count : 0;
+    vw_sorted spare;
     VW_TRY(take_arrays(buffers, count, sorted));
-    VW_TRY(take_arrays(&scratch, rounds > 1 ? count : 0, &spare));
-    VW_TRY(VW_TAKE(&scratch, DIGITS * pass.tiles + 1, &pass.places));
+    /* One allocation, since each may be a call to a framework's allocator. */
+    VW_TRY(VW_TAKE(&scratch, 2 * spare_count + DIGITS * (size_t)pass.tiles + 1, &spare.order));
+    spare.keys = (uint32_t *)spare.order + spare_count;
+    pass.places = spare.order + 2 * spare_count;
     for (int left = rounds; left > 0; left--) {
         const vw_sorted *next = left % 2 ? sorted : &spare;
         pass.next_keys = next->keys;

@@ -9,7 +9,8 @@ typedef struct vw_sorted {
     int32_t *order; /* where each of them was */
 } vw_sorted;
 
-/* Sorts keys that are either at most `greatest` or all ones. The result is taken from `buffers`. */
+/* Sorts keys that are at most `greatest`; or that are less than it, or all ones. The result is
+ * taken from `buffers`. */
 vw_status vw_sort(vw_buffers *buffers, const uint32_t *keys, int count, uint32_t greatest,
                   vw_sorted *sorted);
 

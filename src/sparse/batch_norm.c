@@ -82,13 +82,10 @@ static vw_status check_running(layer *of)
     return VW_OK;
 }
 
-vw_status vw_batch_norm_bands(vw_buffers *scratch, batch_norm_pass *pass, direction way,
-                              int band_rows)
+vw_status vw_batch_norm_bands(vw_buffers *scratch, batch_norm_pass *pass, int band_rows)
 {
     pass->band_rows = band_rows;
     pass->bands = max_int(1, groups_of(pass->rows, band_rows));
-    if (!needs_tallies(pass, way))
-        return VW_OK;
     return vw_take_matrix(scratch, vw_real_dtype(pass->input.dtype), 2 * (int64_t)pass->bands,
                           pass->input.columns, &pass->tallies);
 }

@@ -53,12 +53,12 @@ VW_INLINE void merge_across_block(direction way, tally *own)
     }
 }
 
-VW_INLINE void tally_band(const batch_norm_pass *pass, direction way)
+/* Into the block's first row. */
+VW_INLINE tally tally_own_band(const batch_norm_pass *pass, direction way)
 {
     const int column = own_column();
-    const bool has_channels = column < pass->input.columns;
     tally own = empty_tally();
-    if (has_channels) {
+    if (column < pass->input.columns) {
         const piece mean = known_mean(pass, way, column);
         const int end = end_of_band(pass, blockIdx.y);
 #pragma unroll 4
@@ -67,8 +67,14 @@ VW_INLINE void tally_band(const batch_norm_pass *pass, direction way)
             tally_row(pass, way, row, column, &mean, &own);
     }
     merge_across_block(way, &own);
-    if (has_channels && own_row() == 0)
-        store_band(pass, blockIdx.y, column, &own);
+    return own;
+}
+
+VW_INLINE void tally_band(const batch_norm_pass *pass, direction way)
+{
+    const tally own = tally_own_band(pass, way);
+    if (own_column() < pass->input.columns && own_row() == 0)
+        store_band(pass, blockIdx.y, own_column(), &own);
 }
 
 VW_INLINE void write_rows(const batch_norm_pass *pass, direction way)
@@ -77,7 +83,9 @@ VW_INLINE void write_rows(const batch_norm_pass *pass, direction way)
     const int column = own_column();
     const bool has_channels = column < pass->input.columns;
     tally total = empty_tally();
-    if (needs_tallies(pass, way)) {
+    if (needs_tallies(pass, way) && !pass->tallies.data) { /* this block has all the rows */
+        total = tally_own_band(pass, way);
+    } else if (needs_tallies(pass, way)) {
         for (int band = own_row(); has_channels && band < pass->bands; band += NORM_ROWS_AT_ONCE)
             merge_band(pass, way, band, column, &total);
         merge_across_block(way, &total);

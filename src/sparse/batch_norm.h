@@ -6,8 +6,7 @@
 #include "device/buffers.h"
 #include "sparse/batch_norm_pass.h"
 
-vw_status vw_batch_norm_bands(vw_buffers *scratch, batch_norm_pass *pass, direction way,
-                              int band_rows);
+vw_status vw_batch_norm_bands(vw_buffers *scratch, batch_norm_pass *pass, int band_rows);
 
 VW_REAL_DECLARE(vw_status, vw_batch_norm_cpu, vw_context *context, batch_norm_pass *pass,
                 direction way);

@@ -57,7 +57,7 @@ vw_status VW_REAL_NAME(vw_batch_norm_cpu)(vw_context *context, batch_norm_pass *
     const int pieces = groups_of(pass->input.columns, PIECE);
     batch_norm work = {.pass = pass, .way = way};
     VW_SCRATCH(scratch, context);
-    VW_TRY(vw_batch_norm_bands(&scratch, pass, way, BAND_ROWS));
+    VW_TRY(vw_batch_norm_bands(&scratch, pass, BAND_ROWS));
     VW_TRY(VW_TAKE(&scratch, pieces, &work.recipes));
     if (needs_tallies(pass, way))
         vw_pool_run(context->pool, pass->bands, tally_band, &work);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 enum {
+    FEW_ROWS = 2048,       /* which one thread block takes in less time than a second launch */
     RESIDENT = 3,          /* thread blocks on a multiprocessor */
     MAX_BANDS = 128,       /* since every block that writes rows reads them all */
     LEAST_THREAD_ROWS = 2, /* or there would be more merging than work */
@@ -29,18 +30,21 @@ vw_status vw_batch_norm_gpu(vw_context *context, batch_norm_pass *pass, directio
     const int fitting = RESIDENT * context->record.info.multiprocessors / tiles;
     const int useful = groups_of(pass->rows, LEAST_THREAD_ROWS * NORM_ROWS_AT_ONCE);
     const int blocks_down = max_int(1, min_int(fitting, useful));
+    const bool takes_two_launches = needs_tallies(pass, way) && pass->rows > FEW_ROWS;
     VW_SCRATCH(scratch, context);
-    VW_TRY(vw_batch_norm_bands(&scratch, pass, way,
-                               max_int(1, groups_of(pass->rows, min_int(blocks_down, MAX_BANDS)))));
+    pass->band_rows = pass->rows;
+    if (takes_two_launches)
+        VW_TRY(vw_batch_norm_bands(&scratch, pass,
+                                   groups_of(pass->rows, min_int(blocks_down, MAX_BANDS))));
 
     char program[VW_PROGRAM_NAME_SIZE];
     snprintf(program, sizeof program, "sparse/batch_norm.cu REAL=%s KNOWN_DTYPE=%d",
              pass->input.dtype == VW_FLOAT64 ? "double" : "float", known_dtype(pass));
     vw_builtin kernel = {program, .groups = {tiles, pass->bands}, .threads = {NORM_THREADS}};
     kernel.name = way == FORWARD ? "tally_forward" : "tally_backward";
-    if (needs_tallies(pass, way))
+    if (takes_two_launches)
         VW_TRY(vw_builtin_launch(context, &kernel, pass));
     kernel.name = way == FORWARD ? "write_forward" : "write_backward";
-    kernel.groups[1] = blocks_down;
+    kernel.groups[1] = pass->rows > FEW_ROWS ? blocks_down : 1;
     return vw_builtin_launch(context, &kernel, pass);
 }

@@ -64,6 +64,11 @@ typedef struct pair_lists {
     int capacity; /* of the first two */
 } pair_lists;
 
+VW_INLINE void start_slot(const pair_lists *pairs, int slot)
+{
+    pairs->starts[slot] = pairs->block_starts[slot * pairs->blocks];
+}
+
 enum {
     TILE_GROUP = 32,    /* rows */
     TILE_MAX_GROUPS = 8 /* in any kernel's tile */

@@ -67,7 +67,7 @@ struct search_pass;
 vw_status vw_search_cpu(vw_buffers *scratch, const vw_relation_plan *plan,
                         const struct search_pass *pass, bool symmetric);
 
-/* Fills `block_starts`, and makes the two lists in memory from `buffers`. */
+/* Fills both kinds of starts, and makes the two lists in memory from `buffers`. */
 vw_status vw_list_pairs_cpu(vw_buffers *buffers, const links *table, pair_lists *pairs);
 
 /* Allocates [rows, slots], unless that has too many entries. */

@@ -12,6 +12,8 @@ enum {
     /* Sorting all the rows would fill tiles best, but scatter each tile's reads over more features
      * than the L2 cache holds. */
     LEAST_CHUNK_SHIFT = 17,
+    /* Fewer make so few tiles that all run at once, and the fullest decides the time. */
+    LEAST_SORTED_ROWS = 4096,
     TILE_THREADS = TILE_MAX_GROUPS * TILE_GROUP,
 };
 
@@ -83,8 +85,8 @@ static vw_status list_pairs_gpu(vw_buffers *buffers, int most, pairs_pass *pass)
     vw_context *context = buffers->context;
     pair_lists *pairs = &pass->pairs;
     pairs->capacity = pairs->slots * most;
-    VW_TRY(VW_TAKE(buffers, pairs->capacity, &pairs->sources));
-    VW_TRY(VW_TAKE(buffers, pairs->capacity, &pairs->rows));
+    VW_TRY(VW_TAKE(buffers, 2 * (size_t)pairs->capacity, &pairs->sources));
+    pairs->rows = pairs->sources + pairs->capacity;
     VW_TRY(vw_each_count_pairs(context, pass, pairs->blocks, pairs->slots));
     VW_TRY(vw_scan(context, pairs->block_starts, pairs->slots * pairs->blocks));
     const vw_builtin kernel = {
@@ -101,12 +103,12 @@ static vw_status make_pairs(vw_map *map)
     VW_TRY(vw_map_links(map, &pass.table));
     pairs->slots = pass.table.slots;
     pairs->blocks = max_int(1, groups_of(pass.table.rows, PAIR_BLOCK));
-    VW_TRY(VW_TAKE(&scratch, pairs->slots + 1, &pairs->starts));
-    VW_TRY(VW_TAKE(&scratch, pairs->slots * pairs->blocks + 1, &pairs->block_starts));
+    VW_TRY(
+        VW_TAKE(&scratch, (pairs->slots + 1) + (pairs->slots * pairs->blocks + 1), &pairs->starts));
+    pairs->block_starts = pairs->starts + pairs->slots + 1;
     const int most = min_int(pass.table.rows, (int)map->info.input_rows);
     VW_TRY(vw_on_gpu(context) ? list_pairs_gpu(&scratch, most, &pass)
                               : vw_list_pairs_cpu(&scratch, &pass.table, pairs));
-    VW_TRY(vw_each_start_slot(context, &pass, pairs->slots + 1));
     vw_buffers_move_all(&scratch, &map->relation->buffers);
     map->pairs = *pairs;
     return VW_OK;
@@ -152,7 +154,7 @@ static vw_status sort_rows(const vw_map *map, vw_buffers *scratch, tiles_pass *p
 {
     const int rows = pass->table.rows;
     choose_key_slots(map->relation, pass);
-    if (pass->key_bits == 0)
+    if (pass->key_bits == 0 || rows < LEAST_SORTED_ROWS)
         return VW_OK;
     pass->chunk_shift = LEAST_CHUNK_SHIFT;
     while (((uint64_t)rows >> pass->chunk_shift << pass->key_bits) > UINT32_MAX)
@@ -180,15 +182,15 @@ static vw_status make_tiles(vw_map *map)
     tiles->groups = blocks * TILE_MAX_GROUPS;
     tiles->slots = pass.table.slots;
     tiles->mask_words = groups_of(tiles->slots, 32);
-    VW_TRY(VW_TAKE(&scratch, rows, &tiles->order));
-    VW_TRY(VW_TAKE(&scratch, (size_t)tiles->groups * tiles->mask_words, &tiles->masks));
-    VW_TRY(VW_TAKE(&scratch, rows * tiles->slots, &tiles->sources));
+    const size_t entries = rows * tiles->slots;
+    VW_TRY(VW_TAKE(&scratch, rows + entries + (size_t)tiles->groups * tiles->mask_words,
+                   &tiles->order));
+    tiles->sources = tiles->order + rows;
+    tiles->masks = (uint32_t *)tiles->sources + entries;
     const vw_builtin kernel = {
         "sparse/map_forms.cu", "fill_tiles", {blocks}, .threads = {TILE_THREADS}};
     VW_TRY(vw_builtin_launch(context, &kernel, &pass));
     keep(&scratch, tiles->order, map);
-    keep(&scratch, tiles->masks, map);
-    keep(&scratch, tiles->sources, map);
     map->tiles = *tiles;
     return VW_OK;
 }

@@ -5,6 +5,8 @@ VW_KERNEL(PAIRS_THREADS) list_pairs(VW_ARGUMENT pairs_pass pass)
 {
     const pair_lists *pairs = &pass.pairs;
     const int lane = threadIdx.x % WARP_SIZE;
+    for (int slot = threadIdx.x; blockIdx.x == 0 && slot <= pairs->slots; slot += PAIRS_THREADS)
+        start_slot(pairs, slot);
     for (int slot = threadIdx.x / WARP_SIZE; slot < pairs->slots;
          slot += PAIRS_THREADS / WARP_SIZE) {
         int start = pairs->block_starts[slot * pairs->blocks + blockIdx.x];

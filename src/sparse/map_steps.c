@@ -75,12 +75,6 @@ VW_INLINE void count_pairs(const pairs_pass *pass, int block, int slot)
 }
 VW_SPLIT_STEP(count_pairs, pairs_pass)
 
-VW_INLINE void start_slot(const pairs_pass *pass, int slot)
-{
-    pass->pairs.starts[slot] = pass->pairs.block_starts[slot * pass->pairs.blocks];
-}
-VW_STEP(start_slot, pairs_pass)
-
 /* The key is the place of the row's mask in the Gray code, where next neighbours differ in one
  * slot. */
 VW_INLINE void key_row(const tiles_pass *pass, int row)

@@ -43,7 +43,6 @@ typedef struct pairs_pass {
 } pairs_pass;
 
 VW_DECLARE_SPLIT_STEP(count_pairs, pairs_pass);
-VW_DECLARE_STEP(start_slot, pairs_pass);
 
 enum {
     PAIRS_THREADS = 4 * PAIR_BLOCK

@@ -55,5 +55,7 @@ vw_status vw_list_pairs_cpu(vw_buffers *buffers, const links *table, pair_lists 
     VW_TRY(VW_TAKE(buffers, pairs->capacity, &pairs->rows));
     work.pairs = *pairs;
     vw_pool_run(context->pool, pairs->blocks, list_block, &work);
+    for (int slot = 0; slot <= pairs->slots; slot++)
+        start_slot(pairs, slot);
     return VW_OK;
 }

@@ -93,7 +93,7 @@ VW_INLINE faces faces_of(const field *in, const region *of, bool is_simplex)
 
 VW_INLINE void find_simplex_depths(const faces *around, vector x, real one, vreal *depths)
 {
-    vreal total = vreal_of(0);
+    vreal last = vreal_of(0);
     VW_UNROLL
     for (int f = 0; f < SIMPLEX_AXES; f++) {
         vreal along = around->normals[f].at[0] * x.at[0];
@@ -101,9 +101,9 @@ VW_INLINE void find_simplex_depths(const faces *around, vector x, real one, vrea
         for (int i = 1; i < SIMPLEX_AXES; i++)
             along += around->normals[f].at[i] * x.at[i];
         depths[f] = one ? along + around->offsets[f] : along;
-        total = f ? total + along : along;
+        last = f ? last - along : -along;
     }
-    depths[SIMPLEX_AXES] = one ? around->offsets[SIMPLEX_AXES] - total : -total;
+    depths[SIMPLEX_AXES] = one ? last + around->offsets[SIMPLEX_AXES] : last;
 }
 
 /* How deep a position is inside each face; or with `one` as 0, how fast a direction deepens it. */

@@ -71,6 +71,52 @@ VW_KERNEL(FLOW_THREADS) move_points(VW_ARGUMENT flow_pass pass)
     FOR_BLOCK_POINTS(move(&in, &own))
 }
 
+#if GEOMETRY == TRIANGLES || GEOMETRY == TETRAHEDRA
+
+enum {
+    RESIDENT = FOR_PRECISION(GEOMETRY == TRIANGLES ? 7 : 5, 2) /* thread blocks */
+};
+
+/* For the points that begin inside the domain. Returns whether this one does not. */
+VW_INLINE bool move_if_confined(const field *in, lanes *own)
+{
+    const bool is_stray = !own->origin.confined;
+    own->count = is_stray ? 0 : own->count;
+    place at = own->origin;
+    at.confined = true; /* as constants, these leave a fifth of the solver out */
+    at.may_be_free = at.may_be_held = false;
+    walk path;
+    start_walk(in, &at, is_stray ? 0 : 1, &path);
+    while (next_segment(in, true, &path))
+        ;
+    arrive(in, own, &at);
+    return is_stray;
+}
+
+VW_INLINE void move_if_stray(const field *in, lanes *own)
+{
+    own->count = own->origin.confined ? 0 : own->count;
+    if (!any_lane(own->count))
+        return;
+    place at = own->origin;
+    follow(in, SOLVER_EXACT, 1, 1, &at);
+    arrive(in, own, &at);
+}
+
+/* A plain move in a domain that no path leaves. Which loop moves a point depends on that point
+ * alone, and so do its bits. */
+VW_RESIDENT_KERNEL(FLOW_THREADS, RESIDENT) move_confined_points(VW_ARGUMENT flow_pass pass)
+{
+    const block_range range = range_of_block(&pass);
+    const field in = load_field(&pass, range.item);
+    bool has_strays = false;
+    FOR_BLOCK_POINTS(has_strays |= move_if_confined(&in, &own))
+    if (any_lane(has_strays))
+        FOR_BLOCK_POINTS(move_if_stray(&in, &own))
+}
+
+#endif
+
 VW_KERNEL(FLOW_THREADS) differentiate_points(VW_ARGUMENT flow_pass pass)
 {
     const block_range range = range_of_block(&pass);

@@ -10,7 +10,7 @@ enum {
     WALKS = 4 /* under way at once */
 };
 
-/* The job move() for the exact solver and one frame. A segment is a long chain of steps that each
+/* A plain move. A segment is a long chain of steps that each
  * wait for the one before, so several walks take turns, and the processor overlaps them. */
 static void move_together(const field *in, const flow_pass *pass, int item, int first, int count)
 {
@@ -26,11 +26,8 @@ static void move_together(const field *in, const flow_pass *pass, int item, int 
         for (unsigned left = walking; left; left &= left - 1)
             if (!next_segment(in, true, &paths[lowest_bit(left)]))
                 walking ^= 1U << lowest_bit(left);
-    for (int i = 0; i < count; i++) {
-        const vector position = store_frame(in, &own[i], &at[i], 0);
-        if (pass->image.channels != 0)
-            sample_image(in, &own[i], &position);
-    }
+    for (int i = 0; i < count; i++)
+        arrive(in, &own[i], &at[i]);
 }
 
 static void accumulate_range(const field *in, const flow_pass *pass, int item, int first, int end)
@@ -56,7 +53,7 @@ void VW_REAL_NAME(FLOW_FUNCTION)(const flow_pass *pass, flow_job job, int item, 
         accumulate_range(&in, pass, item, first, end);
         return;
     }
-    if (job == JOB_MOVE && pass->solver == SOLVER_EXACT && pass->frames == 1) {
+    if (is_plain_move(pass, job)) {
         for (; first < end; first += WALKS * SIMD_LANES)
             move_together(&in, pass, item, first,
                           min_int(WALKS, groups_of(end - first, SIMD_LANES)));

@@ -90,10 +90,18 @@ static void name_program(const vw_warp_space *space, vw_dtype dtype, char *name,
         snprintf(name, size, "warp/flow.cu REAL=%s GEOMETRY=%s", real, simplices[space->geometry]);
 }
 
+static const char *name_kernel(const vw_warp_space *space, flow_job job, const flow_pass *pass)
+{
+    static const char *const names[JOB_COUNT] = {"probe_points", "move_points",
+                                                 "differentiate_points", "accumulate_points"};
+    const bool has_simplices = space->geometry != VW_GEOMETRY_BOXES && space->info.dimension > 1;
+    if (has_simplices && pass->space.confines && is_plain_move(pass, job))
+        return "move_confined_points";
+    return names[job];
+}
+
 vw_status vw_flow_run_on_gpu(vw_warp_space *space, vw_dtype dtype, flow_job job, flow_pass *pass)
 {
-    static const char *const kernels[JOB_COUNT] = {"probe_points", "move_points",
-                                                   "differentiate_points", "accumulate_points"};
     pass->block_points = choose_block_points(space, pass);
     const vw_tier tier = space->latest_tier = choose_tier(space, dtype, job, pass);
     pass->shares_tables = tier >= VW_TIER_MATRICES;
@@ -103,7 +111,7 @@ vw_status vw_flow_run_on_gpu(vw_warp_space *space, vw_dtype dtype, flow_job job,
     name_program(space, dtype, program, sizeof program);
     const vw_builtin kernel = {
         .program = program,
-        .name = kernels[job],
+        .name = name_kernel(space, job, pass),
         .groups = {pass->items * groups_of(pass->points, pass->block_points)},
         .threads = {FLOW_THREADS},
         .shared_bytes = shared_bytes_of(pass, dtype, tier),

@@ -110,4 +110,10 @@ typedef struct flow_pass {
     bool shares_tables, shares_sums;
 } flow_pass;
 
+/* The most common job, which has loops of its own. */
+VW_INLINE bool is_plain_move(const flow_pass *pass, flow_job job)
+{
+    return job == JOB_MOVE && pass->solver == SOLVER_EXACT && pass->frames == 1;
+}
+
 #endif

@@ -54,8 +54,17 @@ VW_INLINE void probe(const field *in, const lanes *own)
 VW_INLINE vector store_frame(const field *in, const lanes *own, const place *at, int frame)
 {
     const vector position = position_of(in, own, at);
-    FOR_AXES (i)
-        store_lanes(own, &own->pass->to, i, frame, position.at[i]);
+    const point_view *to = &own->pass->to;
+    if (!to->data || own->count == 0)
+        return position;
+    const point_view whole = with_all_axes(*to);
+    if (to->first_axis == 0) {
+        FOR_AXES (i)
+            store_lanes(own, &whole, i, frame, position.at[i]);
+    } else {
+        FOR_AXES (i)
+            store_lanes(own, to, i, frame, position.at[i]);
+    }
     return position;
 }
 
@@ -70,6 +79,14 @@ COMPILED_ONCE void sample_image(const field *in, const lanes *own, const vector 
         else
             sample_linear(in, &pass->image, own->item, one, output_offset(in, own, lane));
     }
+}
+
+/* The end of move(), for one frame. */
+VW_INLINE void arrive(const field *in, const lanes *own, const place *at)
+{
+    const vector position = store_frame(in, own, at, 0);
+    if (own->pass->image.channels != 0)
+        sample_image(in, own, &position);
 }
 
 VW_INLINE void move(const field *in, const lanes *own)

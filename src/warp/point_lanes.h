@@ -107,6 +107,22 @@ VW_INLINE vector lattice_points(const field *in, const lanes *own)
     return points;
 }
 
+/* A copy that is known to have every axis, so that the axes' addresses are worked out together. */
+VW_INLINE point_view with_all_axes(point_view view)
+{
+    view.first_axis = 0;
+    return view;
+}
+
+VW_INLINE vector given_points(const field *in, const lanes *own)
+{
+    const point_view from = with_all_axes(own->pass->from);
+    vector points = {0};
+    FOR_AXES (i)
+        points.at[i] = load_lanes(own, &from, i, 0);
+    return points;
+}
+
 VW_INLINE int64_t output_offset(const field *in, const lanes *own, int lane)
 {
     const image_view *output = &own->pass->image.output;
@@ -127,13 +143,10 @@ VW_INLINE void start_lanes(const field *in, const flow_pass *pass, int item, int
     own->item = item;
     own->first = first;
     own->count = max_int(0, min_int(SIMD_LANES, pass->points - first));
-    if (!pass->from.data)
-        own->start = lattice_points(in, own);
+    own->start = pass->from.data ? given_points(in, own) : lattice_points(in, own);
     place *at = &own->origin;
     at->confined = vreal_of(space->confines) > 0;
     FOR_AXES (i) {
-        if (pass->from.data)
-            own->start.at[i] = load_lanes(own, &pass->from, i, 0);
         const vreal local =
             (own->start.at[i] - real_of(space->lower[i])) * real_of(space->boxes_per_unit[i]);
         /* A point on a side may have been rounded off it. */
@@ -142,7 +155,8 @@ VW_INLINE void start_lanes(const field *in, const flow_pass *pass, int item, int
         at->box.at[i] = vreal_of(0);
         at->local.at[i] = local;
     }
-    at->may_be_held = CELLS_PER_BOX > 1 && space->holds && any_lane(at->confined == 0);
+    at->may_be_free = CELLS_PER_BOX == 1 || any_lane(at->confined == 0);
+    at->may_be_held = CELLS_PER_BOX > 1 && space->holds && at->may_be_free;
     settle(in, at);
 }
 

@@ -79,13 +79,15 @@ typedef struct place {
     vector box, local;
     /* It began in a domain that no path leaves, so rounding must not take it out. */
     vindex confined;
-    bool may_be_held; /* the domain `holds`, and some lane is not confined */
+    bool may_be_free; /* some lane is not confined */
+    bool may_be_held; /* that, in a domain that `holds` */
 } place;
 
 typedef struct region {
     vint32 cell;
     vreal cell_in_box;
     vindex confined;
+    bool may_be_free;
     vreal matrix[AXES][AXES + 1];
     /* On an axis along which the point is beyond the domain, it may be held at the side. */
     bool may_hold;
@@ -232,6 +234,7 @@ VW_INLINE void find_cell(const field *in, const place *at, region *of)
             hold_axis(at, i, of);
     }
     of->confined = at->confined;
+    of->may_be_free = at->may_be_free;
     of->cell_in_box = choose_cell_in_box(at, of);
     of->cell = truncated(box * (real)CELLS_PER_BOX + of->cell_in_box);
 }

@@ -133,7 +133,7 @@ VW_INLINE void find_segment(const field *in, const region *of, const vector *loc
         const vindex in_simplex = CELLS_PER_BOX > 1 ? moving & of->confined : vindex_of(0);
         if (CELLS_PER_BOX > 1)
             approach_faces(in, of, true, local, in_simplex, path);
-        if (any_lane(moving ^ in_simplex))
+        if (of->may_be_free && any_lane(moving ^ in_simplex))
             approach_faces(in, of, false, local, moving ^ in_simplex, path);
     } else {
         evaluate(in, path);

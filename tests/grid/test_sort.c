@@ -10,9 +10,10 @@ static void check_sort(vw_context *context, int count, uint32_t greatest, uint64
     uint32_t *keys = calloc(3 * (size_t)count + 1, sizeof *keys);
     uint32_t *sorted_keys = keys + count;
     int32_t *order = (int32_t *)sorted_keys + count;
+    const uint32_t last = count % 2 ? UINT32_MAX : greatest;
     for (int i = 0; i < count; i++) {
-        const uint32_t drawn = (uint32_t)random_uniform(seed, 0, greatest);
-        keys[i] = i % 7 == 0 ? UINT32_MAX : i % 7 == 1 ? greatest : drawn;
+        const uint32_t drawn = (uint32_t)random_uniform(seed, 0, greatest - 1);
+        keys[i] = i % 7 == 0 ? last : i % 7 == 1 ? greatest - 1 : drawn;
     }
     const size_t bytes = count * sizeof *keys;
     VW_SCRATCH(scratch, context);
@@ -36,8 +37,15 @@ static void check_sort(vw_context *context, int count, uint32_t greatest, uint64
 
 static void keys_ascend_and_equal_ones_keep_their_order(void **state)
 {
-    const int counts[] = {0, 1, 33, SORT_TILE, SORT_TILE + 1, 20011};
-    const uint32_t greatest[] = {0, 254, 255, 256, 65535, 1 << 24, UINT32_MAX};
+    const int counts[] = {0,
+                          1,
+                          33,
+                          SORT_TILE,
+                          SORT_TILE + 1,
+                          20011,
+                          SORT_FEW_TILES * SORT_TILE,
+                          SORT_FEW_TILES * SORT_TILE + 1};
+    const uint32_t greatest[] = {1, 254, 255, 256, 65535, 1 << 24, UINT32_MAX};
     uint64_t seed = 2;
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         for (size_t j = 0; j < sizeof greatest / sizeof *greatest; j++)

@@ -88,6 +88,14 @@ def test_inference_calls_no_layer_of_pytorch(device, monkeypatch):
     monkeypatch.delattr(torch.nn.functional, "batch_norm")
     with torch.inference_mode():
         assert unit(tensor_on(device)).features.min() == 0
+        assert unit.norm(tensor_on(device)).features.min() < 0
+
+
+def test_a_norm_alone_infers_what_pytorch_does(device):
+    norm, x = stirred(nn.BatchNorm(8), device).eval(), tensor_on(device)
+    with torch.no_grad():
+        for features in (x.features, x.features.T.contiguous().T, x.features[:7]):
+            assert_close(norm(x.replace(features)).features, norm.bn(features), 1e-12)
 
 
 CASES = {

@@ -129,7 +129,7 @@ static void every_choice_of_options_matches_the_reference(void **state)
 static void rows_and_channels_may_be_few_or_many(void **state)
 {
     (void)state;
-    static const int SHAPES[][2] = {{5, 33}, {64, 7}, {129, 96}, {700, 67}, {9, 700}, {20011, 8}};
+    static const int SHAPES[][2] = {{5, 33}, {64, 7}, {129, 96}, {2100, 67}, {9, 700}, {20011, 8}};
     for (int i = 0; i < COUNT(SHAPES); i++)
         for (precision p = 0; p < precision_count(); p++)
             check_batch_norm(i % 2 ? form_of(p, PACKED) : random_form(p), SHAPES[i][0],

@@ -6,7 +6,49 @@ from typing import Any
 import torch
 from torch import Tensor, distributed, nn
 
-from ..sparse import Self
+from .._conv_norm import Norm, normalise
+from .._torch import is_usual
+from ..errors import ArgumentError
+from ..sparse import Self, SparseTensor
+from ._plain import fusible, is_plain, is_watched
+
+_PARAMETERS = (nn.Parameter, type(None))
+
+
+def state_of(layer: Any) -> Norm | None:
+    """Of a layer of PyTorch's whose work the library can do."""
+    is_local = type(layer) is nn.BatchNorm1d
+    if not (is_local or type(layer) is SharedBatchNorm1d) or not is_plain(layer):
+        return None
+    is_frozen, momentum = not layer.training, layer.momentum
+    if not (is_frozen or (is_local and momentum is not None and layer.track_running_stats)):
+        return None
+    # These dictionaries are quicker than the attributes, and lack what has been replaced.
+    learnt, running = layer._parameters, layer._buffers
+    weight, bias, mean = (
+        learnt.get("weight", ()),
+        learnt.get("bias", ()),
+        running.get("running_mean"),
+    )
+    if type(weight) not in _PARAMETERS or type(bias) not in _PARAMETERS or type(mean) is not Tensor:
+        return None
+    variance, batches = running["running_var"], running["num_batches_tracked"]
+    return Norm(weight, bias, mean, variance, batches, layer.eps, momentum or 0, is_frozen)
+
+
+def _infer(layer: nn.Module, x: Any) -> Tensor | None:
+    """In the library, which takes the host less time. None if anything is unusual."""
+    if layer.training or torch.is_grad_enabled() or is_watched():
+        return None
+    state, features = state_of(layer), x.features
+    if state is None or not (
+        isinstance(x, SparseTensor) and is_usual(features) and features.ndim == 2
+    ):
+        return None
+    try:
+        return normalise(x.sites._resource, state, features)
+    except (ArgumentError, BufferError):
+        return None
 
 
 class BatchNorm(nn.Module):
@@ -23,8 +65,11 @@ class BatchNorm(nn.Module):
         super().__init__()
         self.bn = nn.BatchNorm1d(num_features, eps, momentum, affine, track_running_stats)
 
+    @fusible
     def forward(self, x: Self) -> Self:
-        return x.replace(self.bn(x.features))
+        layer = self.bn
+        output = _infer(layer, x)
+        return x.replace(layer(x.features) if output is None else output)
 
 
 class _SumOverRanks(torch.autograd.Function):
@@ -48,6 +93,7 @@ class SharedBatchNorm1d(nn.BatchNorm1d):
 
     process_group: Any = None
 
+    @fusible
     def forward(self, input: Tensor) -> Tensor:
         is_shared = self.training and distributed.is_available() and distributed.is_initialized()
         if not is_shared or distributed.get_world_size(self.process_group) == 1:

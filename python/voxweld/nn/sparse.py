@@ -15,6 +15,7 @@ from ..errors import ArgumentError
 from ..maps import POOL_MODES, PoolMode
 from ..sparse import Self
 from ..window import Window
+from ._plain import fusible
 
 
 def _describe(window: Window) -> str:
@@ -82,6 +83,7 @@ class Convolution(_Weighted):
         self.dimension = dimension
         self.is_linear = is_linear
 
+    @fusible
     def forward(self, x: Self, onto: CoordinateSet | None = None) -> Self:
         if self.is_linear and onto is None:
             return x.replace(self._multiply(x.features))
@@ -202,5 +204,6 @@ class Pointwise(nn.Module):
         super().__init__()
         self.module = module
 
+    @fusible
     def forward(self, x: Self) -> Self:
         return x.replace(self.module(x.features))

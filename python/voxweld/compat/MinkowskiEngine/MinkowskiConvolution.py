@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import init
 
 from ... import nn
-from ...nn.fusing import fusible
+from ...nn._plain import fusible
 from ...window import Window
 from ._types import ConvolutionMode, CoordinateMapKey
 from .MinkowskiCommon import MinkowskiModuleBase, StrideType

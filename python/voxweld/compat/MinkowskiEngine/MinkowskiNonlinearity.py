@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from ...nn.fusing import fusible
+from ...nn._plain import fusible
 from .MinkowskiCommon import MinkowskiModuleBase
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import torch
 
 from ... import nn
+from ...nn._plain import fusible
 from ...nn.batch_norm import replace_batch_norms
-from ...nn.fusing import fusible
 from ._types import CoordinateMapKey, PoolingMode
 from .MinkowskiCommon import MinkowskiModuleBase
 from .MinkowskiCoordinateManager import CoordinateManager
@@ -16,7 +16,7 @@ from .MinkowskiSparseTensor import check_input
 class MinkowskiBatchNorm(nn.BatchNorm):
     @fusible
     def forward(self, input: Any) -> Any:
-        return input.replace(self.bn(input.features))
+        return nn.BatchNorm.forward(self, input)
 
 
 class MinkowskiSyncBatchNorm(MinkowskiBatchNorm, nn.SyncBatchNorm):

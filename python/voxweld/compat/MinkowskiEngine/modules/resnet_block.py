@@ -4,7 +4,8 @@ from typing import Any
 
 from torch import nn
 
-from ....nn.fusing import conv_norm_act, is_plain
+from ....nn._plain import is_plain
+from ....nn.fusing import conv_norm_act
 from ..MinkowskiConvolution import MinkowskiConvolution
 from ..MinkowskiNonlinearity import MinkowskiReLU
 from ..MinkowskiNormalization import MinkowskiBatchNorm
