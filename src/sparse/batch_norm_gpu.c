@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    FEW_ROWS = 2048,       /* which one thread block takes in less time than a second launch */
+    FEW_ROWS = 1024,       /* which one thread block takes in less time than a second launch */
     RESIDENT = 3,          /* thread blocks on a multiprocessor */
     MAX_BANDS = 128,       /* since every block that writes rows reads them all */
     LEAST_THREAD_ROWS = 2, /* or there would be more merging than work */
@@ -45,6 +45,6 @@ vw_status vw_batch_norm_gpu(vw_context *context, batch_norm_pass *pass, directio
     if (takes_two_launches)
         VW_TRY(vw_builtin_launch(context, &kernel, pass));
     kernel.name = way == FORWARD ? "write_forward" : "write_backward";
-    kernel.groups[1] = pass->rows > FEW_ROWS ? blocks_down : 1;
+    kernel.groups[1] = takes_two_launches || !needs_tallies(pass, way) ? blocks_down : 1;
     return vw_builtin_launch(context, &kernel, pass);
 }

@@ -180,7 +180,9 @@ VW_INLINE void produce(const conv_pass *pass, ring *at)
 VW_INLINE int take_order(const ring *at)
 {
     wait_for(&at->shared->filled[at->stage], at->parity);
-    return __shfl_sync(WHOLE_WARP, at->shared->orders[at->stage][at->consumer], 0);
+    /* Read by the lane that gives the stage back, so that racecheck can see the order. */
+    const int order = lane_of_thread() == 0 ? at->shared->orders[at->stage][at->consumer] : 0;
+    return __shfl_sync(WHOLE_WARP, order, 0);
 }
 
 VW_INLINE void give_back(ring *at)

@@ -52,14 +52,15 @@ VW_INLINE batches batches_of(const products_pass *pass, int worker, int phase)
                    (first_worker(pass, slot + 1) - leader) * PAIRS};
 }
 
+/* They are read once, and are kept from pushing rows out of the L2 cache. */
 VW_INLINE thread_pairs read_pairs(const pair_lists *pairs, batches *own)
 {
     thread_pairs read;
     VW_UNROLL
     for (int i = 0; i < THREAD_PAIRS; i++) {
         const int pair = own->next + i * ROWS_AT_ONCE + threadIdx.x / ROW_LANES;
-        read.sources[i] = pair < own->end ? __ldg(&pairs->sources[pair]) : -1;
-        read.rows[i] = pair < own->end ? __ldg(&pairs->rows[pair]) : -1;
+        read.sources[i] = pair < own->end ? __ldcs(&pairs->sources[pair]) : -1;
+        read.rows[i] = pair < own->end ? __ldcs(&pairs->rows[pair]) : -1;
     }
     own->next = min_int(own->next + own->stride, own->end);
     return read;

@@ -83,7 +83,7 @@ VW_INLINE bool move_if_confined(const field *in, lanes *own)
     const bool is_stray = !own->origin.confined;
     own->count = is_stray ? 0 : own->count;
     place at = own->origin;
-    at.confined = true; /* as constants, these leave a fifth of the solver out */
+    at.confined = true; /* as constants, these leave a sixth of a segment's work out */
     at.may_be_free = at.may_be_held = false;
     walk path;
     start_walk(in, &at, is_stray ? 0 : 1, &path);
