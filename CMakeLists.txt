@@ -31,7 +31,7 @@ if(VOXWELD_SANITIZE)
 endif()
 
 include(cmake/Library.cmake)
-foreach(part core device grid fusion sparse warp fit io view sim)
+foreach(part core device grid fusion sparse warp fit bridge io view sim)
   add_subdirectory(src/${part})
 endforeach()
 voxweld_embed_kernels()

@@ -145,10 +145,6 @@ VW_API vw_status vw_fusion_rewind(vw_fusion *fusion);
 VW_API vw_status vw_fusion_replay(vw_fusion *fusion, int64_t frame, const vw_tensor *depth,
                                   const vw_tensor *color);
 
-/* Saves the volume, with the places it was seen from, as docs/formats.md describes. Settle first.
- * A write that fails leaves an earlier file as it was. */
-VW_API vw_status vw_fusion_save(vw_fusion *fusion, const char *path);
-
 /* Makes a fusion that adds another recording to a saved volume, perhaps from another sensor. Frames
  * are lost until one is relocalised in it, or brings its pose; a fast fusion only looks where the
  * last recording ended. The saved surface never moves. Its frames are not on the new path, and a
@@ -159,7 +155,7 @@ VW_API vw_status vw_fusion_save(vw_fusion *fusion, const char *path);
 VW_API vw_status vw_fusion_continue(vw_context *context, const char *path,
                                     const vw_fusion_options *options, vw_fusion **fusion);
 
-/* As vw_fusion_save(), with all that is needed to resume: the path, the keyframes and the loops.
+/* As vw_volume_save(), with all that is needed to resume: the path, the keyframes and the loops.
  * `notes` is text of the caller's own, or null. */
 VW_API vw_status vw_fusion_checkpoint(vw_fusion *fusion, const char *path, const char *notes);
 

@@ -81,6 +81,9 @@ typedef struct vw_drawing {
     int64_t stride; /* that tensor's, which is a cube's side in voxels; 1 */
 } vw_drawing;
 
+/* The colour that a label is drawn in. */
+VW_API void vw_label_color(int64_t label, uint8_t rgb[3]);
+
 VW_API void vw_drawing_init(vw_drawing *drawing, size_t size);
 
 static inline vw_drawing vw_drawing_of(const vw_tensor *positions)

@@ -11,10 +11,20 @@
 
 typedef struct vw_volume vw_volume;
 
-/* Reads the volume of a file from vw_fusion_save() or vw_fusion_checkpoint(), on any device. */
+/* Saves it, with the places it was seen from, as docs/formats.md describes. Settle its fusion
+ * first. A write that fails leaves an earlier file as it was. */
+VW_API vw_status vw_volume_save(vw_volume *volume, const char *path);
+
+/* Reads such a file, or the volume of a checkpoint, on any device. */
 VW_API vw_status vw_volume_load(vw_context *context, const char *path, vw_volume **volume);
 
-/* Only for a volume that was loaded. */
+/* Makes one volume of several in the same world, which may be on any devices. Each voxel is the
+ * mean of theirs, weighted by the frames that saw them. They must have one voxel size and one
+ * truncation. */
+VW_API vw_status vw_volume_merge(vw_context *context, vw_volume *const *volumes, int count,
+                                 vw_volume **merged);
+
+/* For a volume that was loaded or merged. A fusion's stays until the fusion is destroyed. */
 VW_API void vw_volume_destroy(vw_volume **volume);
 
 typedef struct vw_volume_info {
@@ -46,6 +56,19 @@ VW_API vw_status vw_volume_raycast(vw_volume *volume, const vw_camera *camera, c
 VW_API vw_status vw_volume_raycast_into(vw_volume *volume, const vw_camera *camera,
                                         const vw_pose *pose, double max_depth,
                                         const vw_raycast *images);
+
+/* Reads the field at any points: float32 or float64 [N, 3], in metres, on the host or the volume's
+ * device. Each result is densely packed float32 on that device, or null if it is not wanted. The
+ * work is queued on the current stream.
+ *
+ * distances  [N], metres: trilinear, positive outside, and at most the truncation distance. It is
+ *            NaN unless all eight voxels round the point have been seen.
+ * gradients  [N, 3], of that distance; zero where it is NaN
+ * weights    [N], the frames that saw the nearest voxel
+ * colors     [N, 3], RGB from 0 to 1; mid grey where none was fused */
+VW_API vw_status vw_volume_query(vw_volume *volume, const vw_tensor *points,
+                                 const vw_tensor *distances, const vw_tensor *gradients,
+                                 const vw_tensor *weights, const vw_tensor *colors);
 
 /* Marching cubes over the voxels seen in at least `min_weight` frames. Zero picks the default:
  * three, or fewer while under six frames have been fused. Vertices are shared and their order

@@ -2,6 +2,7 @@
 #ifndef VOXWELD_VOXWELD_H
 #define VOXWELD_VOXWELD_H
 
+#include <voxweld/bridge.h>
 #include <voxweld/bundle.h>
 #include <voxweld/context.h>
 #include <voxweld/coords.h>

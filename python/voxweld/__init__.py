@@ -30,14 +30,15 @@ from .errors import (
     OutOfMemoryError,
     UnavailableError,
 )
-from .fit import Alignment, FitOptions, align, register, register_points
-from .fusion import Fusion, Loop, Raycast, Scan, Tracking, Volume, fuse
+from .fit import Alignment, FitOptions, align, register, register_mesh, register_points
+from .fusion import Fusion, Loop, Scan, Tracking, fuse
 from .geometry import Camera, Trajectory
 from .maps import Map
 from .mesh import Mesh
 from .recording import Frame, Recording, Simulation
 from .sparse import SparseTensor
 from .viewer import view
+from .volume import Field, Raycast, Volume
 from .warp import Warp
 from .warp_space import WarpSpace
 from .window import Window
@@ -54,6 +55,7 @@ __all__ = [
     "Device",
     "DeviceError",
     "Error",
+    "Field",
     "FileError",
     "FitOptions",
     "FormatError",
@@ -85,6 +87,7 @@ __all__ = [
     "gpu_count",
     "memory_stats",
     "register",
+    "register_mesh",
     "register_points",
     "set_memory_manager_backend",
     "set_threads",
@@ -92,10 +95,11 @@ __all__ = [
 ]
 
 if _typing.TYPE_CHECKING:
+    from . import distributed as distributed
     from . import nn as nn
 else:
 
     def __getattr__(name):
-        if name == "nn":  # which imports PyTorch
-            return _importlib.import_module(".nn", __name__)
+        if name in ("distributed", "nn"):  # which import Dask and PyTorch
+            return _importlib.import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

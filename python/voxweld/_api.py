@@ -28,6 +28,38 @@ VW_LOG_DEBUG = 0
 VW_LOG_NOTICE = 1
 VW_LOG_WARNING = 2
 vw_set_log = declare("vw_set_log", None, c.c_void_p, c.c_void_p)
+
+class vw_mesh(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("vertex_count", c.c_size_t),
+        ("triangle_count", c.c_size_t),
+        ("positions", c.POINTER(c.c_float)),
+        ("normals", c.POINTER(c.c_float)),
+        ("colors", c.POINTER(c.c_uint8)),
+        ("triangles", c.POINTER(c.c_uint32)),
+    )
+
+vw_mesh_without_small_pieces = declare(
+    "vw_mesh_without_small_pieces", Status, c.POINTER(vw_mesh), c.c_size_t,
+    c.POINTER(c.POINTER(vw_mesh))
+)
+vw_mesh_destroy = declare("vw_mesh_destroy", None, c.POINTER(c.POINTER(vw_mesh)))
+
+class vw_points(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("count", c.c_int64),
+        ("dimension", c.c_int),
+        ("coordinates", c.POINTER(c.c_double)),
+        ("source", c.c_void_p),
+    )
+
+vw_points_read = declare(
+    "vw_points_read", Status, c.c_char_p, c.c_int, c.POINTER(c.POINTER(vw_points))
+)
+vw_points_write = declare("vw_points_write", Status, c.c_char_p, c.POINTER(vw_points))
+vw_points_destroy = declare("vw_points_destroy", None, c.POINTER(c.POINTER(vw_points)))
 VW_DEVICE_CPU = 0
 VW_DEVICE_CUDA = 1
 
@@ -102,77 +134,6 @@ vw_context_name = declare("vw_context_name", c.c_char_p, c.c_void_p)
 vw_context_description = declare("vw_context_description", c.c_char_p, c.c_void_p)
 vw_context_get_info = declare("vw_context_get_info", c.POINTER(vw_device_info), c.c_void_p)
 vw_context_wait = declare("vw_context_wait", Status, c.c_void_p)
-
-class vw_compile_options(Options):
-    __slots__ = ()
-    _fields_ = (
-        ("size", c.c_size_t),
-        ("architecture_specific", c.c_bool),
-        ("name", c.c_char_p),
-        ("defines", c.POINTER(c.c_char_p)),
-        ("include_paths", c.POINTER(c.c_char_p)),
-        ("flags", c.POINTER(c.c_char_p)),
-    )
-
-vw_compile_options_init = declare(
-    "vw_compile_options_init", None, c.POINTER(vw_compile_options), c.c_size_t
-)
-vw_module_compile = declare(
-    "vw_module_compile", Status, c.c_void_p, c.c_char_p, c.POINTER(vw_compile_options),
-    c.POINTER(c.c_void_p)
-)
-vw_module_compile_file = declare(
-    "vw_module_compile_file", Status, c.c_void_p, c.c_char_p, c.POINTER(vw_compile_options),
-    c.POINTER(c.c_void_p)
-)
-vw_module_destroy = declare("vw_module_destroy", None, c.POINTER(c.c_void_p))
-vw_module_kernel = declare(
-    "vw_module_kernel", Status, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p)
-)
-vw_module_set_constant = declare(
-    "vw_module_set_constant", Status, c.c_void_p, c.c_char_p, c.c_void_p, c.c_size_t
-)
-
-class vw_kernel_info(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("registers", c.c_int),
-        ("max_threads", c.c_int),
-        ("shared_bytes", c.c_size_t),
-        ("local_bytes", c.c_size_t),
-    )
-
-vw_kernel_get_info = declare("vw_kernel_get_info", c.POINTER(vw_kernel_info), c.c_void_p)
-
-class vw_launch_options(Options):
-    __slots__ = ()
-    _fields_ = (
-        ("size", c.c_size_t),
-        ("blocks", c.c_int * 3),
-        ("threads", c.c_int * 3),
-        ("cooperative", c.c_bool),
-        ("shared_bytes", c.c_size_t),
-    )
-
-vw_launch_options_init = declare(
-    "vw_launch_options_init", None, c.POINTER(vw_launch_options), c.c_size_t
-)
-vw_launch_options_cover = declare(
-    "vw_launch_options_cover", None, c.POINTER(vw_launch_options), c.c_int64, c.c_int
-)
-vw_kernel_launch = declare(
-    "vw_kernel_launch", Status, c.c_void_p, c.POINTER(vw_launch_options), c.POINTER(c.c_void_p)
-)
-vw_bundle_default_folder = declare("vw_bundle_default_folder", c.c_char_p)
-vw_bundle_add_library = declare(
-    "vw_bundle_add_library", Status, c.c_char_p, c.c_int, c.c_void_p, c.c_void_p
-)
-vw_bundle_add_source = declare(
-    "vw_bundle_add_source", Status, c.c_char_p, c.c_int, c.c_char_p, c.POINTER(vw_compile_options)
-)
-vw_bundle_add_file = declare(
-    "vw_bundle_add_file", Status, c.c_char_p, c.c_int, c.c_char_p, c.POINTER(vw_compile_options)
-)
 VW_UINT8 = 1
 VW_UINT16 = 2
 VW_FLOAT32 = 3
@@ -209,127 +170,6 @@ vw_tensor_create = declare(
     c.POINTER(vw_tensor)
 )
 vw_tensor_read = declare("vw_tensor_read", Status, c.c_void_p, Described, c.c_void_p, c.c_size_t)
-vw_coord_manager_create = declare(
-    "vw_coord_manager_create", Status, c.c_void_p, c.c_int, c.POINTER(c.c_void_p)
-)
-vw_coord_manager_destroy = declare("vw_coord_manager_destroy", None, c.POINTER(c.c_void_p))
-vw_coord_manager_clear = declare("vw_coord_manager_clear", None, c.c_void_p)
-
-class vw_coord_manager_stats(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("sets", c.c_int),
-        ("maps", c.c_int),
-        ("map_reuses", c.c_int64),
-        ("waits", c.c_int64),
-        ("bytes", c.c_size_t),
-    )
-
-vw_coord_manager_get_stats = declare(
-    "vw_coord_manager_get_stats", c.POINTER(vw_coord_manager_stats), c.c_void_p
-)
-vw_coord_manager_report = declare(
-    "vw_coord_manager_report", Status, c.c_void_p, c.POINTER(c.c_char_p)
-)
-vw_coord_manager_get = declare("vw_coord_manager_get", c.c_void_p, c.c_void_p, c.c_int)
-vw_coords_find = declare("vw_coords_find", c.c_void_p, c.c_void_p, c.POINTER(c.c_int), c.c_char_p)
-
-class vw_coords_info(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("manager", c.c_void_p),
-        ("dimension", c.c_int),
-        ("rows", c.c_int64),
-        ("tensor_stride", c.c_int * 8),
-        ("id", c.c_char_p),
-        ("coordinates", vw_tensor),
-    )
-
-vw_coords_get_info = declare("vw_coords_get_info", c.POINTER(vw_coords_info), c.c_void_p)
-
-class vw_insert_options(Options):
-    __slots__ = ()
-    _fields_ = (
-        ("size", c.c_size_t),
-        ("voxel_size", c.c_double * 8),
-        ("tensor_stride", c.c_int * 8),
-        ("round_to_stride", c.c_bool),
-        ("id", c.c_char_p),
-    )
-
-vw_insert_options_init = declare(
-    "vw_insert_options_init", None, c.POINTER(vw_insert_options), c.c_size_t
-)
-vw_coords_insert = declare(
-    "vw_coords_insert", Status, c.c_void_p, Described, c.POINTER(vw_insert_options),
-    c.POINTER(c.c_void_p), c.POINTER(c.c_void_p)
-)
-vw_coords_insert_corners = declare(
-    "vw_coords_insert_corners", Status, c.c_void_p, Described, c.POINTER(vw_insert_options),
-    c.POINTER(c.c_void_p), c.POINTER(c.c_void_p)
-)
-vw_coords_insert_dense = declare(
-    "vw_coords_insert_dense", Status, c.c_void_p, Described, c.c_bool, c.POINTER(vw_insert_options),
-    c.POINTER(c.c_void_p)
-)
-vw_coords_stride = declare(
-    "vw_coords_stride", Status, c.c_void_p, c.POINTER(c.c_int), c.c_char_p, c.POINTER(c.c_void_p)
-)
-vw_coords_union = declare(
-    "vw_coords_union", Status, c.POINTER(c.c_void_p), c.c_int, c.POINTER(c.c_void_p)
-)
-vw_coords_prune = declare(
-    "vw_coords_prune", Status, c.c_void_p, Described, c.POINTER(c.c_void_p), c.POINTER(c.c_void_p)
-)
-vw_coords_origin = declare("vw_coords_origin", Status, c.c_void_p, c.POINTER(c.c_void_p))
-vw_coords_lookup = declare("vw_coords_lookup", Status, c.c_void_p, Described, Described)
-
-class vw_batches(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("count", c.c_int),
-        ("indices", c.POINTER(c.c_int32)),
-        ("sizes", c.POINTER(c.c_int32)),
-    )
-
-vw_coords_get_batches = declare(
-    "vw_coords_get_batches", Status, c.c_void_p, c.POINTER(c.POINTER(vw_batches))
-)
-vw_coords_get_bounds = declare(
-    "vw_coords_get_bounds", Status, c.c_void_p, c.POINTER(c.c_int32), c.POINTER(c.c_int32)
-)
-
-class vw_mesh(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("vertex_count", c.c_size_t),
-        ("triangle_count", c.c_size_t),
-        ("positions", c.POINTER(c.c_float)),
-        ("normals", c.POINTER(c.c_float)),
-        ("colors", c.POINTER(c.c_uint8)),
-        ("triangles", c.POINTER(c.c_uint32)),
-    )
-
-vw_mesh_without_small_pieces = declare(
-    "vw_mesh_without_small_pieces", Status, c.POINTER(vw_mesh), c.c_size_t,
-    c.POINTER(c.POINTER(vw_mesh))
-)
-vw_mesh_destroy = declare("vw_mesh_destroy", None, c.POINTER(c.POINTER(vw_mesh)))
-
-class vw_points(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("count", c.c_int64),
-        ("dimension", c.c_int),
-        ("coordinates", c.POINTER(c.c_double)),
-        ("source", c.c_void_p),
-    )
-
-vw_points_read = declare(
-    "vw_points_read", Status, c.c_char_p, c.c_int, c.POINTER(c.POINTER(vw_points))
-)
-vw_points_write = declare("vw_points_write", Status, c.c_char_p, c.POINTER(vw_points))
-vw_points_destroy = declare("vw_points_destroy", None, c.POINTER(c.POINTER(vw_points)))
 
 class vw_placement(Struct):
     __slots__ = ()
@@ -543,20 +383,6 @@ vw_overlay_init = declare("vw_overlay_init", None, c.POINTER(vw_overlay), c.c_si
 vw_overlay_write = declare(
     "vw_overlay_write", Status, c.c_char_p, c.c_void_p, c.POINTER(vw_overlay)
 )
-VW_HEALTH_GOOD = 0
-VW_HEALTH_MISSING = 1
-VW_HEALTH_BROKEN = 2
-
-class vw_finding(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("topic", c.c_char_p),
-        ("health", c.c_int),
-        ("text", c.c_char_p),
-        ("remedy", c.c_char_p),
-    )
-
-vw_diagnose = declare("vw_diagnose", c.c_int, c.c_void_p, c.c_void_p)
 
 class vw_series(Struct):
     __slots__ = ()
@@ -663,6 +489,149 @@ vw_align_to_nearest = declare(
     c.POINTER(vw_fit_options), c.POINTER(c.POINTER(vw_alignment))
 )
 vw_alignment_destroy = declare("vw_alignment_destroy", None, c.POINTER(c.POINTER(vw_alignment)))
+vw_coord_manager_create = declare(
+    "vw_coord_manager_create", Status, c.c_void_p, c.c_int, c.POINTER(c.c_void_p)
+)
+vw_coord_manager_destroy = declare("vw_coord_manager_destroy", None, c.POINTER(c.c_void_p))
+vw_coord_manager_clear = declare("vw_coord_manager_clear", None, c.c_void_p)
+
+class vw_coord_manager_stats(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("sets", c.c_int),
+        ("maps", c.c_int),
+        ("map_reuses", c.c_int64),
+        ("waits", c.c_int64),
+        ("bytes", c.c_size_t),
+    )
+
+vw_coord_manager_get_stats = declare(
+    "vw_coord_manager_get_stats", c.POINTER(vw_coord_manager_stats), c.c_void_p
+)
+vw_coord_manager_report = declare(
+    "vw_coord_manager_report", Status, c.c_void_p, c.POINTER(c.c_char_p)
+)
+vw_coord_manager_get = declare("vw_coord_manager_get", c.c_void_p, c.c_void_p, c.c_int)
+vw_coords_find = declare("vw_coords_find", c.c_void_p, c.c_void_p, c.POINTER(c.c_int), c.c_char_p)
+
+class vw_coords_info(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("manager", c.c_void_p),
+        ("dimension", c.c_int),
+        ("rows", c.c_int64),
+        ("tensor_stride", c.c_int * 8),
+        ("id", c.c_char_p),
+        ("coordinates", vw_tensor),
+    )
+
+vw_coords_get_info = declare("vw_coords_get_info", c.POINTER(vw_coords_info), c.c_void_p)
+
+class vw_insert_options(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("voxel_size", c.c_double * 8),
+        ("tensor_stride", c.c_int * 8),
+        ("round_to_stride", c.c_bool),
+        ("id", c.c_char_p),
+    )
+
+vw_insert_options_init = declare(
+    "vw_insert_options_init", None, c.POINTER(vw_insert_options), c.c_size_t
+)
+vw_coords_insert = declare(
+    "vw_coords_insert", Status, c.c_void_p, Described, c.POINTER(vw_insert_options),
+    c.POINTER(c.c_void_p), c.POINTER(c.c_void_p)
+)
+vw_coords_insert_corners = declare(
+    "vw_coords_insert_corners", Status, c.c_void_p, Described, c.POINTER(vw_insert_options),
+    c.POINTER(c.c_void_p), c.POINTER(c.c_void_p)
+)
+vw_coords_insert_dense = declare(
+    "vw_coords_insert_dense", Status, c.c_void_p, Described, c.c_bool, c.POINTER(vw_insert_options),
+    c.POINTER(c.c_void_p)
+)
+vw_coords_stride = declare(
+    "vw_coords_stride", Status, c.c_void_p, c.POINTER(c.c_int), c.c_char_p, c.POINTER(c.c_void_p)
+)
+vw_coords_union = declare(
+    "vw_coords_union", Status, c.POINTER(c.c_void_p), c.c_int, c.POINTER(c.c_void_p)
+)
+vw_coords_prune = declare(
+    "vw_coords_prune", Status, c.c_void_p, Described, c.POINTER(c.c_void_p), c.POINTER(c.c_void_p)
+)
+vw_coords_origin = declare("vw_coords_origin", Status, c.c_void_p, c.POINTER(c.c_void_p))
+vw_coords_lookup = declare("vw_coords_lookup", Status, c.c_void_p, Described, Described)
+
+class vw_batches(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("count", c.c_int),
+        ("indices", c.POINTER(c.c_int32)),
+        ("sizes", c.POINTER(c.c_int32)),
+    )
+
+vw_coords_get_batches = declare(
+    "vw_coords_get_batches", Status, c.c_void_p, c.POINTER(c.POINTER(vw_batches))
+)
+vw_coords_get_bounds = declare(
+    "vw_coords_get_bounds", Status, c.c_void_p, c.POINTER(c.c_int32), c.POINTER(c.c_int32)
+)
+VW_REGION_CUBE = 0
+VW_REGION_CROSS = 1
+VW_REGION_CUSTOM = 2
+
+class vw_window_options(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("kernel_size", c.c_int * 8),
+        ("stride", c.c_int * 8),
+        ("dilation", c.c_int * 8),
+        ("region", c.c_int),
+        ("transposed", c.c_bool),
+        ("expand", c.c_bool),
+        ("pooling", c.c_bool),
+        ("offset_count", c.c_int64),
+        ("offsets", c.POINTER(c.c_int32)),
+        ("output", c.c_void_p),
+    )
+
+vw_window_options_init = declare(
+    "vw_window_options_init", None, c.POINTER(vw_window_options), c.c_size_t
+)
+vw_map_window = declare(
+    "vw_map_window", Status, c.c_void_p, c.POINTER(vw_window_options), c.POINTER(c.c_void_p)
+)
+vw_map_same = declare("vw_map_same", Status, c.c_void_p, c.c_void_p, c.POINTER(c.c_void_p))
+vw_map_cells = declare("vw_map_cells", Status, c.c_void_p, c.c_void_p, c.POINTER(c.c_void_p))
+vw_map_global = declare("vw_map_global", Status, c.c_void_p, c.c_void_p, c.POINTER(c.c_void_p))
+vw_map_points = declare("vw_map_points", Status, Described, c.c_void_p, c.POINTER(c.c_void_p))
+vw_map_interpolation = declare(
+    "vw_map_interpolation", Status, c.c_void_p, Described, c.POINTER(c.c_void_p)
+)
+vw_map_transpose = declare("vw_map_transpose", c.c_void_p, c.c_void_p)
+vw_map_retain = declare("vw_map_retain", None, c.c_void_p)
+vw_map_release = declare("vw_map_release", None, c.POINTER(c.c_void_p))
+
+class vw_map_info(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("input", c.c_void_p),
+        ("output", c.c_void_p),
+        ("input_rows", c.c_int64),
+        ("output_rows", c.c_int64),
+        ("offsets", c.c_int),
+    )
+
+vw_map_get_info = declare("vw_map_get_info", c.POINTER(vw_map_info), c.c_void_p)
+vw_map_get_table = declare("vw_map_get_table", Status, c.c_void_p, c.POINTER(vw_tensor))
+vw_map_get_groups = declare(
+    "vw_map_get_groups", Status, c.c_void_p, c.POINTER(vw_tensor), c.POINTER(vw_tensor)
+)
+vw_map_get_weights = declare("vw_map_get_weights", Status, c.c_void_p, c.POINTER(vw_tensor))
+vw_map_first_rows = declare("vw_map_first_rows", Status, c.c_void_p, Described)
 
 class vw_pose(Struct):
     __slots__ = ()
@@ -694,6 +663,140 @@ vw_pose_from_matrix = declare(
     "vw_pose_from_matrix", Status, c.POINTER(c.c_double), c.POINTER(vw_pose)
 )
 vw_camera_resize = declare("vw_camera_resize", vw_camera, c.POINTER(vw_camera), c.c_int, c.c_int)
+vw_volume_save = declare("vw_volume_save", Status, c.c_void_p, c.c_char_p)
+vw_volume_load = declare("vw_volume_load", Status, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p))
+vw_volume_merge = declare(
+    "vw_volume_merge", Status, c.c_void_p, c.POINTER(c.c_void_p), c.c_int, c.POINTER(c.c_void_p)
+)
+vw_volume_destroy = declare("vw_volume_destroy", None, c.POINTER(c.c_void_p))
+
+class vw_volume_info(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("voxel_size", c.c_double),
+        ("truncation", c.c_double),
+        ("blocks", c.c_int64),
+        ("bytes", c.c_size_t),
+    )
+
+vw_volume_get_info = declare("vw_volume_get_info", c.POINTER(vw_volume_info), c.c_void_p)
+
+class vw_raycast(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("depth", vw_tensor),
+        ("vertices", vw_tensor),
+        ("normals", vw_tensor),
+        ("color", vw_tensor),
+    )
+
+vw_volume_raycast = declare(
+    "vw_volume_raycast", Status, c.c_void_p, c.POINTER(vw_camera), c.POINTER(vw_pose), c.c_double,
+    c.POINTER(c.POINTER(vw_raycast))
+)
+vw_volume_raycast_into = declare(
+    "vw_volume_raycast_into", Status, c.c_void_p, c.POINTER(vw_camera), c.POINTER(vw_pose),
+    c.c_double, c.POINTER(vw_raycast)
+)
+vw_volume_query = declare(
+    "vw_volume_query", Status, c.c_void_p, Described, Described, Described, Described, Described
+)
+vw_volume_mesh = declare(
+    "vw_volume_mesh", Status, c.c_void_p, c.c_int, c.POINTER(c.POINTER(vw_mesh))
+)
+vw_volume_to_sparse = declare(
+    "vw_volume_to_sparse", Status, c.c_void_p, c.c_void_p, c.c_double, c.c_int,
+    c.POINTER(c.c_void_p), c.POINTER(vw_tensor)
+)
+vw_register_mesh = declare(
+    "vw_register_mesh", Status, c.c_void_p, c.POINTER(vw_mesh), c.c_void_p,
+    c.POINTER(vw_fit_options), c.POINTER(c.c_void_p)
+)
+
+class vw_compile_options(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("architecture_specific", c.c_bool),
+        ("name", c.c_char_p),
+        ("defines", c.POINTER(c.c_char_p)),
+        ("include_paths", c.POINTER(c.c_char_p)),
+        ("flags", c.POINTER(c.c_char_p)),
+    )
+
+vw_compile_options_init = declare(
+    "vw_compile_options_init", None, c.POINTER(vw_compile_options), c.c_size_t
+)
+vw_module_compile = declare(
+    "vw_module_compile", Status, c.c_void_p, c.c_char_p, c.POINTER(vw_compile_options),
+    c.POINTER(c.c_void_p)
+)
+vw_module_compile_file = declare(
+    "vw_module_compile_file", Status, c.c_void_p, c.c_char_p, c.POINTER(vw_compile_options),
+    c.POINTER(c.c_void_p)
+)
+vw_module_destroy = declare("vw_module_destroy", None, c.POINTER(c.c_void_p))
+vw_module_kernel = declare(
+    "vw_module_kernel", Status, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p)
+)
+vw_module_set_constant = declare(
+    "vw_module_set_constant", Status, c.c_void_p, c.c_char_p, c.c_void_p, c.c_size_t
+)
+
+class vw_kernel_info(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("registers", c.c_int),
+        ("max_threads", c.c_int),
+        ("shared_bytes", c.c_size_t),
+        ("local_bytes", c.c_size_t),
+    )
+
+vw_kernel_get_info = declare("vw_kernel_get_info", c.POINTER(vw_kernel_info), c.c_void_p)
+
+class vw_launch_options(Options):
+    __slots__ = ()
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("blocks", c.c_int * 3),
+        ("threads", c.c_int * 3),
+        ("cooperative", c.c_bool),
+        ("shared_bytes", c.c_size_t),
+    )
+
+vw_launch_options_init = declare(
+    "vw_launch_options_init", None, c.POINTER(vw_launch_options), c.c_size_t
+)
+vw_launch_options_cover = declare(
+    "vw_launch_options_cover", None, c.POINTER(vw_launch_options), c.c_int64, c.c_int
+)
+vw_kernel_launch = declare(
+    "vw_kernel_launch", Status, c.c_void_p, c.POINTER(vw_launch_options), c.POINTER(c.c_void_p)
+)
+vw_bundle_default_folder = declare("vw_bundle_default_folder", c.c_char_p)
+vw_bundle_add_library = declare(
+    "vw_bundle_add_library", Status, c.c_char_p, c.c_int, c.c_void_p, c.c_void_p
+)
+vw_bundle_add_source = declare(
+    "vw_bundle_add_source", Status, c.c_char_p, c.c_int, c.c_char_p, c.POINTER(vw_compile_options)
+)
+vw_bundle_add_file = declare(
+    "vw_bundle_add_file", Status, c.c_char_p, c.c_int, c.c_char_p, c.POINTER(vw_compile_options)
+)
+VW_HEALTH_GOOD = 0
+VW_HEALTH_MISSING = 1
+VW_HEALTH_BROKEN = 2
+
+class vw_finding(Struct):
+    __slots__ = ()
+    _fields_ = (
+        ("topic", c.c_char_p),
+        ("health", c.c_int),
+        ("text", c.c_char_p),
+        ("remedy", c.c_char_p),
+    )
+
+vw_diagnose = declare("vw_diagnose", c.c_int, c.c_void_p, c.c_void_p)
 
 class vw_timed_pose(Struct):
     __slots__ = ()
@@ -734,40 +837,6 @@ class vw_trajectory_error(Struct):
 vw_trajectory_compare = declare(
     "vw_trajectory_compare", Status, c.POINTER(vw_trajectory), c.POINTER(vw_trajectory),
     c.POINTER(vw_trajectory_error)
-)
-vw_volume_load = declare("vw_volume_load", Status, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p))
-vw_volume_destroy = declare("vw_volume_destroy", None, c.POINTER(c.c_void_p))
-
-class vw_volume_info(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("voxel_size", c.c_double),
-        ("truncation", c.c_double),
-        ("blocks", c.c_int64),
-        ("bytes", c.c_size_t),
-    )
-
-vw_volume_get_info = declare("vw_volume_get_info", c.POINTER(vw_volume_info), c.c_void_p)
-
-class vw_raycast(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("depth", vw_tensor),
-        ("vertices", vw_tensor),
-        ("normals", vw_tensor),
-        ("color", vw_tensor),
-    )
-
-vw_volume_raycast = declare(
-    "vw_volume_raycast", Status, c.c_void_p, c.POINTER(vw_camera), c.POINTER(vw_pose), c.c_double,
-    c.POINTER(c.POINTER(vw_raycast))
-)
-vw_volume_raycast_into = declare(
-    "vw_volume_raycast_into", Status, c.c_void_p, c.POINTER(vw_camera), c.POINTER(vw_pose),
-    c.c_double, c.POINTER(vw_raycast)
-)
-vw_volume_mesh = declare(
-    "vw_volume_mesh", Status, c.c_void_p, c.c_int, c.POINTER(c.POINTER(vw_mesh))
 )
 
 class vw_fusion_options(Options):
@@ -845,7 +914,6 @@ vw_fusion_loop = declare("vw_fusion_loop", c.POINTER(vw_loop), c.c_void_p, c.c_i
 vw_fusion_settle = declare("vw_fusion_settle", Status, c.c_void_p)
 vw_fusion_rewind = declare("vw_fusion_rewind", Status, c.c_void_p)
 vw_fusion_replay = declare("vw_fusion_replay", Status, c.c_void_p, c.c_int64, Described, Described)
-vw_fusion_save = declare("vw_fusion_save", Status, c.c_void_p, c.c_char_p)
 vw_fusion_continue = declare(
     "vw_fusion_continue", Status, c.c_void_p, c.c_char_p, c.POINTER(vw_fusion_options),
     c.POINTER(c.c_void_p)
@@ -879,60 +947,6 @@ vw_preview_write = declare(
     "vw_preview_write", Status, c.c_char_p, c.POINTER(vw_mesh), c.POINTER(vw_trajectory), c.c_int,
     c.c_int
 )
-VW_REGION_CUBE = 0
-VW_REGION_CROSS = 1
-VW_REGION_CUSTOM = 2
-
-class vw_window_options(Options):
-    __slots__ = ()
-    _fields_ = (
-        ("size", c.c_size_t),
-        ("kernel_size", c.c_int * 8),
-        ("stride", c.c_int * 8),
-        ("dilation", c.c_int * 8),
-        ("region", c.c_int),
-        ("transposed", c.c_bool),
-        ("expand", c.c_bool),
-        ("pooling", c.c_bool),
-        ("offset_count", c.c_int64),
-        ("offsets", c.POINTER(c.c_int32)),
-        ("output", c.c_void_p),
-    )
-
-vw_window_options_init = declare(
-    "vw_window_options_init", None, c.POINTER(vw_window_options), c.c_size_t
-)
-vw_map_window = declare(
-    "vw_map_window", Status, c.c_void_p, c.POINTER(vw_window_options), c.POINTER(c.c_void_p)
-)
-vw_map_same = declare("vw_map_same", Status, c.c_void_p, c.c_void_p, c.POINTER(c.c_void_p))
-vw_map_cells = declare("vw_map_cells", Status, c.c_void_p, c.c_void_p, c.POINTER(c.c_void_p))
-vw_map_global = declare("vw_map_global", Status, c.c_void_p, c.c_void_p, c.POINTER(c.c_void_p))
-vw_map_points = declare("vw_map_points", Status, Described, c.c_void_p, c.POINTER(c.c_void_p))
-vw_map_interpolation = declare(
-    "vw_map_interpolation", Status, c.c_void_p, Described, c.POINTER(c.c_void_p)
-)
-vw_map_transpose = declare("vw_map_transpose", c.c_void_p, c.c_void_p)
-vw_map_retain = declare("vw_map_retain", None, c.c_void_p)
-vw_map_release = declare("vw_map_release", None, c.POINTER(c.c_void_p))
-
-class vw_map_info(Struct):
-    __slots__ = ()
-    _fields_ = (
-        ("input", c.c_void_p),
-        ("output", c.c_void_p),
-        ("input_rows", c.c_int64),
-        ("output_rows", c.c_int64),
-        ("offsets", c.c_int),
-    )
-
-vw_map_get_info = declare("vw_map_get_info", c.POINTER(vw_map_info), c.c_void_p)
-vw_map_get_table = declare("vw_map_get_table", Status, c.c_void_p, c.POINTER(vw_tensor))
-vw_map_get_groups = declare(
-    "vw_map_get_groups", Status, c.c_void_p, c.POINTER(vw_tensor), c.POINTER(vw_tensor)
-)
-vw_map_get_weights = declare("vw_map_get_weights", Status, c.c_void_p, c.POINTER(vw_tensor))
-vw_map_first_rows = declare("vw_map_first_rows", Status, c.c_void_p, Described)
 vw_stream_create = declare("vw_stream_create", Status, c.c_void_p, c.POINTER(c.c_void_p))
 vw_stream_wrap = declare("vw_stream_wrap", Status, c.c_void_p, c.c_void_p, c.POINTER(c.c_void_p))
 vw_stream_destroy = declare("vw_stream_destroy", None, c.POINTER(c.c_void_p))
@@ -1402,6 +1416,7 @@ class vw_drawing(Options):
         ("stride", c.c_int64),
     )
 
+vw_label_color = declare("vw_label_color", None, c.c_int64, c.POINTER(c.c_uint8))
 vw_drawing_init = declare("vw_drawing_init", None, c.POINTER(vw_drawing), c.c_size_t)
 
 class vw_layer(Struct):

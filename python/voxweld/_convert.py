@@ -4,8 +4,9 @@ import ctypes
 import logging
 import numbers
 import os
+import tempfile
 import types
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
@@ -144,3 +145,19 @@ def host_view(tensor: api.vw_tensor) -> NDArray[Any]:
     dtype = np.dtype(text(api.vw_dtype_name(tensor.dtype)))
     strides = tuple(stride * dtype.itemsize for stride in tensor.strides[: tensor.rank])
     return _array_at(tensor.data, dtype, tuple(tensor.shape[: tensor.rank]), strides, None)
+
+
+def to_file_bytes(write: Callable[[str], object]) -> bytes:
+    """What a function writes at a path. An object pickles as that, and so in a versioned format."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "pickled")
+        write(path)
+        with open(path, "rb") as file:
+            return file.read()
+
+
+def from_file_bytes(content: bytes, read: Callable[[str], _Value]) -> _Value:
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(content)
+        file.flush()
+        return read(file.name)

@@ -6,8 +6,6 @@ A point is (x, y) or (x, y, z) in samples, with x along the last of those axes.
 
 import ctypes
 import dataclasses
-import pathlib
-import tempfile
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,7 +15,18 @@ from numpy.typing import ArrayLike, NDArray
 from . import _api as api
 from . import _native
 from ._context import Context, Resource
-from ._convert import Doubles, Path, c_string, doubles, host_view, pointer, to_host, view
+from ._convert import (
+    Doubles,
+    Path,
+    c_string,
+    doubles,
+    from_file_bytes,
+    host_view,
+    pointer,
+    to_file_bytes,
+    to_host,
+    view,
+)
 from ._frameworks import NUMPY
 from .device import default_threads, name_of
 from .errors import ArgumentError
@@ -61,7 +70,7 @@ class Deformation:
     """A CPAB flow and then an affine map, from a fixed frame to a moving one.
 
     It carries points and meshes that way, and pulls images the other way. It comes from register(),
-    register_points(), random() or read().
+    register_points(), register_mesh(), random() or read().
     """
 
     def __init__(self, context: Context) -> None:
@@ -114,17 +123,11 @@ class Deformation:
 
     def __reduce__(self) -> Any:
         """As the bytes of its file."""
-        with tempfile.TemporaryDirectory() as folder:
-            path = pathlib.Path(folder) / "pickled.vwarp"
-            self.write(path)
-            return Deformation._from_bytes, (path.read_bytes(),)
+        return Deformation._from_bytes, (to_file_bytes(self.write),)
 
     @staticmethod
     def _from_bytes(content: bytes) -> "Deformation":
-        with tempfile.NamedTemporaryFile(suffix=".vwarp") as file:
-            file.write(content)
-            file.flush()
-            return Deformation.read(file.name)
+        return from_file_bytes(content, Deformation.read)
 
     def __repr__(self) -> str:
         return f"Deformation({self.dimension}D)"

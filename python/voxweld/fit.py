@@ -14,7 +14,9 @@ from ._context import Context, Resource, when_unused
 from ._convert import Doubles, choose, doubles, pointer, to_host, view
 from .deformation import Deformation, Raster, fitting_context, points_to_c
 from .errors import ArgumentError
+from .mesh import Mesh, mesh_to_c
 from .recording import Progress, no_progress
+from .volume import Volume
 
 _METHODS = {"gradient": api.VW_FIT_GRADIENT, "metropolis": api.VW_FIT_METROPOLIS}
 _MEASURES = {
@@ -95,6 +97,29 @@ def register_points(
     return Deformation._made_by(
         fitting_context(device), api.vw_register_points, *landmarks, settings
     )
+
+
+def register_mesh(
+    mesh: Mesh | ArrayLike,
+    volume: Volume,
+    options: FitOptions | None = None,
+    *,
+    progress: Progress = None,
+) -> Deformation:
+    """Finds the deformation that lays a mesh, or points of [N, 3], on a volume's surface.
+
+    They are two scans of a thing that has bent, in one frame. It runs on the volume's device.
+    """
+    if not isinstance(volume, Volume):
+        raise ArgumentError(f"the volume is a {type(volume).__name__}; it must be a Volume")
+    if not isinstance(mesh, Mesh):
+        mesh = Mesh(to_host(mesh), np.empty((0, 3), np.int32))
+    arguments = (mesh_to_c(mesh), volume._handle, _options(options, progress))
+    context = fitting_context(volume.device)
+    made: Deformation = volume._resource.call(
+        None, Deformation._made_by, context, api.vw_register_mesh, *arguments
+    )
+    return made
 
 
 def _series_set(series: Iterable[ArrayLike], names: Sequence[bytes] | None) -> api.vw_series_set:

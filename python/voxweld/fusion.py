@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _api as api
-from ._context import Context, Resource
-from ._convert import Doubles, Path, c_string, doubles, integer, logger, text, to_host
+from ._context import Resource
+from ._convert import Doubles, Path, c_string, doubles, logger, text, to_host
 from ._framework import Array, Framework, computing_dtype
-from ._frameworks import NUMPY, Buffer, framework_of
-from .device import default_threads, name_of
+from ._frameworks import NUMPY, framework_of
 from .errors import ArgumentError, OutOfMemoryError
 from .geometry import Camera, Trajectory, camera_from_c, camera_to_c, pose_from_c, pose_to_c
-from .mesh import Mesh, mesh_made_by
+from .mesh import Mesh
 from .recording import Frame, Progress, Recording
+from .volume import Raycast, Volume, in_own_context
 
 _MISSING_DEPTH = 65535
 
@@ -46,15 +46,6 @@ class Loop(NamedTuple):
     is_outvoted: bool  #: other loops contradict it, so it has little effect
 
 
-class Raycast(NamedTuple):
-    """What a camera sees of the surface; zero where a ray meets nothing."""
-
-    depth: Array  #: float32 [height, width], metres along the camera's z
-    vertices: Array  #: float32 [height, width, 3], in the world
-    normals: Array  #: float32 [height, width, 3], in the world
-    color: Array  #: uint8 [height, width, 3]
-
-
 def _depth_image(arrays: Framework, depth: Array) -> Array:
     dtype = arrays.dtype(depth)
     depth = depth[..., 0] if depth.ndim == 3 and depth.shape[2] == 1 else depth
@@ -79,86 +70,6 @@ def _color_image(arrays: Framework, color: Array) -> Array:
     elif color.ndim == 3 and color.shape[2] == 4:
         color = color[..., :3]
     return arrays.convert(color, "uint8", packed=True)
-
-
-def _make(device: object, threads: int | None, function: Any, *arguments: Any) -> Resource:
-    """In a context of its own, it runs beside other threads and gives all its memory back."""
-    resource = Resource(Context(name_of(device), threads or default_threads()))
-    resource.call(None, function, resource.context.handle, *arguments, resource.handle)
-    return resource
-
-
-class Volume:
-    """The signed distance field that a Fusion builds. It can be used between any two frames."""
-
-    def __init__(self, resource: Resource, handle: Any) -> None:
-        """Volumes come from a Fusion, or from load()."""
-        self._resource = resource
-        self._handle = handle
-        self._info = api.vw_volume_get_info(handle).contents
-
-    @staticmethod
-    def load(path: Path, *, device: object = None, threads: int | None = None) -> "Volume":
-        """From a file of Fusion.save() or Fusion.checkpoint(), or of the command."""
-        resource = _make(device, threads, api.vw_volume_load, c_string(path))
-        volume = Volume(resource, resource.handle)
-        resource.free_with(volume, api.vw_volume_destroy)
-        return volume
-
-    def __reduce__(self) -> Any:
-        raise TypeError("a volume cannot be pickled or copied")
-
-    @property
-    def voxel_size(self) -> float:
-        return float(self._info.voxel_size)
-
-    @property
-    def truncation(self) -> float:
-        return float(self._info.truncation)
-
-    @property
-    def blocks(self) -> int:
-        """Of 8 x 8 x 8 voxels."""
-        return int(self._info.blocks)
-
-    def mesh(self, min_weight: int = 0) -> Mesh:
-        """Of the voxels seen in at least `min_weight` frames; zero picks three."""
-        call, min_weight = self._resource.call, integer("min_weight", min_weight)
-        return mesh_made_by(
-            lambda made: call(None, api.vw_volume_mesh, self._handle, min_weight, made)
-        )
-
-    def raycast(
-        self, camera: Camera, pose: ArrayLike, max_depth: float = 10, like: Array | None = None
-    ) -> Raycast:
-        """The images are NumPy's, or of the type of `like` and on its device."""
-        arrays = framework_of(() if like is None else like)
-        device = "cpu" if like is None else arrays.device(arrays.adopt(like))
-        return self._raycast(camera, pose, max_depth, arrays, device)
-
-    def _raycast(
-        self, camera: Camera, pose: ArrayLike, max_depth: float, arrays: Framework, device: str
-    ) -> Raycast:
-        resource, context = self._resource, self._resource.context
-        size = (camera.height, camera.width)
-        if not all(0 < side <= api.VW_MAX_IMAGE_SIDE for side in size):
-            raise ArgumentError(f"the camera's sides must be 1 to {api.VW_MAX_IMAGE_SIDE} pixels")
-        view = (self._handle, camera_to_c(camera), pose_to_c(pose), max_depth)
-        forms = [
-            (size, "float32"),
-            *[((*size, 3), name) for name in ("float32", "float32", "uint8")],
-        ]
-        if device != context.device:
-            buffers = [Buffer(context, *form) for form in forms]
-            images = api.vw_raycast(*(buffer.tensor for buffer in buffers))
-            resource.call(None, api.vw_volume_raycast_into, *view, images)
-            return Raycast(*(arrays.adopt(buffer.download(), device) for buffer in buffers))
-        outputs = [arrays.empty(*form, device) for form in forms]
-        tensors = [api.vw_tensor.from_buffer_copy(arrays.describe(x)) for x in outputs]
-        resource.call(
-            arrays.stream(context), api.vw_volume_raycast_into, *view, api.vw_raycast(*tensors)
-        )
-        return Raycast(*(arrays.finish(output, resource) for output in outputs))
 
 
 class Fusion:
@@ -215,10 +126,12 @@ class Fusion:
             least, greatest = doubles("bounds", bounds, 2, 3)
             options.set(bounded=True, bounds_min=least, bounds_max=greatest)
         if continue_from is None:
-            self._adopt(_make(device, threads, api.vw_fusion_create, options))
+            self._adopt(in_own_context(device, threads, api.vw_fusion_create, options))
         else:
             self._adopt(
-                _make(device, threads, api.vw_fusion_continue, c_string(continue_from), options)
+                in_own_context(
+                    device, threads, api.vw_fusion_continue, c_string(continue_from), options
+                )
             )
 
     def _adopt(self, resource: Resource) -> None:
@@ -234,16 +147,11 @@ class Fusion:
     def resume(cls, path: Path, *, device: object = None, threads: int | None = None) -> "Fusion":
         """From a checkpoint. On the same device, it goes on as if there had been no break."""
         fusion = cls.__new__(cls)
-        fusion._adopt(_make(device, threads, api.vw_fusion_resume, c_string(path), None))
+        fusion._adopt(in_own_context(device, threads, api.vw_fusion_resume, c_string(path), None))
         return fusion
 
-    def save(self, path: Path) -> None:
-        """The volume, for Volume.load() and `continue_from`. Settle first."""
-        resource = self.volume._resource
-        resource.call(None, api.vw_fusion_save, resource.handle, c_string(path))
-
     def checkpoint(self, path: Path, notes: str = "") -> None:
-        """The same, with all that resume() needs, and with text of the caller's own."""
+        """As volume.save(), with all that resume() needs, and with text of the caller's own."""
         resource = self.volume._resource
         arguments = c_string(path), c_string(notes)
         resource.call(None, api.vw_fusion_checkpoint, resource.handle, *arguments)

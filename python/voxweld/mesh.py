@@ -39,6 +39,31 @@ class Mesh:
         mesh, least = mesh_to_c(self), max(integer("min_triangles", min_triangles), 0)
         return mesh_made_by(lambda made: api.vw_mesh_without_small_pieces(mesh, least, made))
 
+    def painted(self, values: Any) -> "Mesh":
+        """With other colours: integer labels, [V], in the viewer's palette; or RGB, [V, 3].
+
+        RGB is integers to 255, or floats from 0 to 1. It may be any framework's, on any device.
+        """
+        array, count = to_host(values), len(self.vertices)
+        if array.shape == (count,) and array.dtype.kind in "biu":
+            labels, rows = np.unique(array, return_inverse=True)
+            palette = np.empty((len(labels), 3), np.uint8)
+            for label, color in zip(labels.tolist(), palette, strict=True):
+                api.vw_label_color(label, pointer(color))
+            array = palette[rows]
+        elif array.shape != (count, 3):
+            raise ArgumentError(
+                f"the values are {array.dtype} {list(array.shape)}; they must be integer labels, "
+                f"[{count}], or colours, [{count}, 3]"
+            )
+        elif array.dtype.kind == "f":
+            array = (255 * np.nan_to_num(array.astype(np.float32)).clip(0, 1) + 0.5).astype(
+                np.uint8
+            )
+        return dataclasses.replace(
+            self, colors=_whole_numbers("colors", array, count, 256, np.uint8)
+        )
+
     def write_preview(
         self, path: Path, cameras: Trajectory | None = None, width: int = 1280, height: int = 960
     ) -> None:

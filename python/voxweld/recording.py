@@ -1,8 +1,10 @@
 """Sequences of frames: recordings on disk, and simulated ones."""
 
 import contextlib
+import copy
 import ctypes
 import dataclasses
+import functools
 import operator
 import os
 import threading
@@ -124,6 +126,30 @@ class Recording:
 
     def __len__(self) -> int:
         return self._frames
+
+    @functools.cached_property
+    def _numbers(self) -> range:
+        """Of its frames, in the whole sequence."""
+        whole = copy.copy(self)
+        whole._options = dict(self._options)
+        own = slice(*(whole._options.pop(name) for name in ("start", "stop", "step")))
+        with whole._open() as source:
+            return range(api.vw_source_get_info(source).contents.frames)[own]
+
+    def __getitem__(self, frames: slice) -> "Recording":
+        """Some of these frames. The step must be positive."""
+        if not isinstance(frames, slice):
+            raise TypeError("a recording is read in order, and can be sliced but not indexed")
+        numbers, part = self._numbers[frames], copy.copy(self)
+        if not numbers or numbers.step < 0:
+            raise ArgumentError(f"{frames} must take some of the {len(self)} frames, in order")
+        span = {"start": numbers.start, "stop": numbers[-1] + 1, "step": numbers.step}
+        part._options, part._numbers, part._frames = (
+            {**self._options, **span},
+            numbers,
+            len(numbers),
+        )
+        return part
 
     def __repr__(self) -> str:
         return f"Recording({self.path!r}, {self.layout}, {len(self)} frames)"

@@ -87,3 +87,11 @@ vw_status vw_tensor_read(vw_context *context, const vw_tensor *tensor, void *hos
     free(strided.data);
     return status;
 }
+
+vw_status vw_bring_to_device(vw_buffers *scratch, const vw_tensor *tensor, const void **data)
+{
+    *data = tensor->data;
+    if (tensor->device.type == scratch->context->device.type)
+        return VW_OK;
+    return vw_buffers_upload(scratch, tensor->data, vw_tensor_span(tensor), data);
+}

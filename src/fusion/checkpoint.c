@@ -246,7 +246,7 @@ static void archive_history(vw_archive *archive, vw_fusion *fusion)
 vw_status vw_checkpoint_archive(vw_archive *archive, vw_fusion *fusion)
 {
     archive_notes(archive, fusion);
-    VW_TRY(vw_scan_archive(archive, &fusion->earlier));
+    VW_TRY(vw_capture_archive(archive, &fusion->earlier));
     vw_archive_check(archive, fusion->volume.has_color || !fusion->earlier.volume.has_color,
                      "the earlier volume");
     archive_tracker(archive, fusion);

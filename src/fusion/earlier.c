@@ -7,13 +7,6 @@
 /* Of a drawn keyframe's pixels, those that must show something. */
 static const double LEAST_SHARE = 0.1;
 
-void vw_scan_release(vw_scan *scan)
-{
-    vw_host_volume_release(&scan->volume);
-    free(scan->views);
-    *scan = (vw_scan){0};
-}
-
 static vw_status draw_keyframe(vw_fusion *fusion, const vw_pose *pose)
 {
     vw_atlas *atlas = &fusion->atlas;
@@ -34,8 +27,9 @@ static vw_status draw_keyframe(vw_fusion *fusion, const vw_pose *pose)
 static vw_status draw_keyframes(vw_fusion *fusion)
 {
     vw_atlas *atlas = &fusion->atlas;
-    const vw_scan *scan = &fusion->earlier;
-    for (const vw_pose *view = scan->views; view < scan->views + scan->view_count; view++) {
+    const vw_capture *capture = &fusion->earlier;
+    for (const vw_pose *view = capture->views; view < capture->views + capture->view_count;
+         view++) {
         const int keyframe = vw_atlas_choose(atlas, view, true);
         if (keyframe == NO_KEYFRAME)
             VW_TRY(draw_keyframe(fusion, view));
@@ -47,11 +41,11 @@ static vw_status draw_keyframes(vw_fusion *fusion)
     return VW_OK;
 }
 
-vw_status vw_inherit(vw_fusion *fusion, vw_scan *scan)
+vw_status vw_inherit(vw_fusion *fusion, vw_capture *capture)
 {
-    fusion->earlier = *scan;
-    *scan = (vw_scan){0};
-    vw_scan *earlier = &fusion->earlier;
+    fusion->earlier = *capture;
+    *capture = (vw_capture){0};
+    vw_capture *earlier = &fusion->earlier;
     if (earlier->volume.count == 0 || earlier->view_count == 0)
         return VW_OK;
     VW_TRY(vw_host_volume_restore(&earlier->volume, &fusion->volume));

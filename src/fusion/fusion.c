@@ -36,6 +36,7 @@ static vw_status set_up(vw_fusion *fusion, bool has_color)
     const vw_fusion_options *options = &fusion->options;
     const frame_maps *maps = &fusion->measurer.maps;
     VW_TRY(vw_volume_init(context, options, has_color, &fusion->volume));
+    fusion->volume.fusion = fusion;
     VW_TRY(vw_volume_check_pose(&fusion->volume, &options->first_pose, "first_pose",
                                 &fusion->state.pose));
     VW_TRY(vw_allocate_zeroed(context, sizeof(frame_state), &fusion->on_device));
@@ -104,7 +105,7 @@ void vw_fusion_destroy(vw_fusion **fusion)
     vw_release(old->context, old->sent);
     vw_release(old->context, old->on_device);
     vw_volume_release(&old->volume);
-    vw_scan_release(&old->earlier);
+    vw_capture_release(&old->earlier);
     free(old->notes);
     free(old);
     *fusion = NULL;

@@ -3,7 +3,7 @@
 #define VW_FUSION_FUSION_H
 
 #include "device/graph.h"
-#include "fusion/host_volume.h"
+#include "fusion/capture.h"
 #include "fusion/loops.h"
 #include "fusion/track.h"
 
@@ -23,18 +23,12 @@ enum {
     SHORT_GAP = 5
 };
 
-/* What earlier recordings have left. Starts as all zeros. */
-typedef struct vw_scan {
-    vw_host_volume volume; /* has no blocks if there is none */
-    size_t view_count;
-    vw_pose *views; /* from which it was seen, in order */
-} vw_scan;
-
 struct vw_fusion {
     vw_context *context;
     vw_fusion_options options;
-    char *notes;     /* or null */
-    vw_scan earlier; /* the volume is kept only while a correction may need it */
+    char *notes; /* or null */
+    vw_capture
+        earlier; /* of other recordings; its volume is kept only while a correction may need it */
     vw_fusion_state state;
     vw_volume volume;
     vw_history history;
@@ -82,19 +76,13 @@ void vw_fusion_count_keyframes(vw_fusion *fusion);
 
 /* earlier.c */
 
-void vw_scan_release(vw_scan *scan);
-
-/* Fills a fusion that is new, and takes over the scan. */
-vw_status vw_inherit(vw_fusion *fusion, vw_scan *scan);
+/* Fills a fusion that is new, and takes over the capture. */
+vw_status vw_inherit(vw_fusion *fusion, vw_capture *capture);
 
 /* checkpoint.c */
 
 /* Moves all but the options and the volume. A fusion that is read into is new. */
 vw_status vw_checkpoint_archive(vw_archive *archive, vw_fusion *fusion);
-
-/* saved.c */
-
-vw_status vw_scan_archive(vw_archive *archive, vw_scan *scan);
 
 /* pipeline.c */
 

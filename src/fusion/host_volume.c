@@ -17,7 +17,9 @@ static int count_layers(const vw_host_volume *copy)
 
 static int32_t *layer_of(const voxel_grid *grid, int layer)
 {
-    return layer == 0 ? grid->voxels : layer == 1 ? grid->red_green : grid->blue_count;
+    return layer == DISTANCE_COUNT ? grid->voxels
+           : layer == RED_GREEN    ? grid->red_green
+                                   : grid->blue_count;
 }
 
 static size_t layer_bytes(const vw_host_volume *copy)
@@ -33,7 +35,7 @@ void vw_host_volume_release(vw_host_volume *copy)
     *copy = (vw_host_volume){0};
 }
 
-static vw_status reserve(vw_host_volume *copy)
+vw_status vw_host_volume_reserve(vw_host_volume *copy)
 {
     copy->blocks = calloc(copy->count + 1, sizeof *copy->blocks);
     bool has_all = copy->blocks != NULL;
@@ -44,7 +46,7 @@ static vw_status reserve(vw_host_volume *copy)
     return has_all ? VW_OK : VW_OUT_OF_MEMORY();
 }
 
-static int compare_positions(const void *left, const void *right)
+int vw_compare_blocks(const void *left, const void *right)
 {
     const int *a = ((const vw_placed_block *)left)->position;
     const int *b = ((const vw_placed_block *)right)->position;
@@ -56,7 +58,7 @@ vw_status vw_host_volume_take(const vw_volume *volume, vw_host_volume *copy)
     _Static_assert(sizeof(vw_placed_block) == sizeof(block_header), "one is read as the other");
     *copy =
         (vw_host_volume){volume->frames, volume->saw_color, .count = (size_t)volume->blocks - 1};
-    VW_TRY(reserve(copy));
+    VW_TRY(vw_host_volume_reserve(copy));
     for (int layer = 0; layer < count_layers(copy); layer++)
         VW_TRY(vw_download(volume->context, copy->layers[layer], layer_of(&volume->grid, layer),
                            layer_bytes(copy)));
@@ -64,7 +66,7 @@ vw_status vw_host_volume_take(const vw_volume *volume, vw_host_volume *copy)
                        copy->count * sizeof *copy->blocks));
     for (size_t i = 0; i < copy->count; i++)
         copy->blocks[i].index = (int)i + 1;
-    qsort(copy->blocks, copy->count, sizeof *copy->blocks, compare_positions);
+    qsort(copy->blocks, copy->count, sizeof *copy->blocks, vw_compare_blocks);
     return VW_OK;
 }
 
@@ -75,13 +77,13 @@ static void describe_block(const vw_host_volume *copy, const vw_placed_block *bl
     const int *at = block->position;
     int32_t signs = 0;
     for (int i = 0; i < BLOCK_VOXELS; i++)
-        signs |= copy->layers[0][(size_t)block->index * BLOCK_VOXELS + i];
+        signs |= copy->layers[DISTANCE_COUNT][(size_t)block->index * BLOCK_VOXELS + i];
     *header = (block_header){at[0], at[1], at[2], .has_inside = signs < 0};
     for (int corner = 0; corner < CELL_CORNERS; corner++) {
         const vw_placed_block wanted = {
             .position = {at[0] + (corner & 1), at[1] + (corner >> 1 & 1), at[2] + (corner >> 2)}};
         const vw_placed_block *found =
-            bsearch(&wanted, copy->blocks, copy->count, sizeof wanted, compare_positions);
+            bsearch(&wanted, copy->blocks, copy->count, sizeof wanted, vw_compare_blocks);
         neighbours[corner] = found ? found->index : 0;
     }
 }
@@ -142,12 +144,12 @@ vw_status vw_host_volume_archive(vw_archive *archive, vw_host_volume *copy)
     vw_archive_flag(archive, &copy->has_color);
     vw_archive_count(archive, &copy->count, (size_t)count_layers(copy) * BLOCK_BYTES);
     if (reads && vw_archive_check(archive, copy->count < MAX_BLOCKS, "the number of blocks"))
-        VW_TRY(reserve(copy));
+        VW_TRY(vw_host_volume_reserve(copy));
     for (size_t i = 0; i < copy->count && vw_archive_status(archive) == VW_OK; i++) {
         vw_placed_block *block = &copy->blocks[i];
         for (int axis = 0; axis < 3; axis++)
             vw_archive_int(archive, &block->position[axis], -FURTHEST_BLOCK, FURTHEST_BLOCK);
-        vw_archive_check(archive, i == 0 || compare_positions(block - 1, block) < 0,
+        vw_archive_check(archive, i == 0 || vw_compare_blocks(block - 1, block) < 0,
                          "the order of the blocks");
         block->index = reads ? (int)i + 1 : block->index;
     }

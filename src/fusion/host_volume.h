@@ -5,8 +5,12 @@
 #include "core/archive.h"
 #include "fusion/volume.h"
 
+/* The words of a voxel; see voxel_grid.h. */
 enum {
-    MAX_LAYERS = 3 /* the voxels, then the two words of colour */
+    DISTANCE_COUNT,
+    RED_GREEN,
+    BLUE_COUNT,
+    MAX_LAYERS,
 };
 
 typedef struct vw_placed_block {
@@ -22,6 +26,12 @@ typedef struct vw_host_volume {
     vw_placed_block *blocks;     /* [count], by z, then y, then x */
     int32_t *layers[MAX_LAYERS]; /* [count + 1][BLOCK_VOXELS], by index */
 } vw_host_volume;
+
+/* By position, for qsort(). */
+int vw_compare_blocks(const void *left, const void *right);
+
+/* Makes room, all zeros, for `count` blocks. */
+vw_status vw_host_volume_reserve(vw_host_volume *copy);
 
 void vw_host_volume_release(vw_host_volume *copy);
 

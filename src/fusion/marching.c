@@ -91,46 +91,6 @@ static vw_status number_blocks(mesher *work, size_t *vertices, size_t *triangles
                    work->pass.blocks * sizeof *work->counts);
 }
 
-static vw_status write_on_gpu(mesher *work, vw_mesh *mesh)
-{
-    vw_context *context = work->context;
-    marching_pass *pass = &work->pass;
-    const size_t vector_bytes = mesh->vertex_count * sizeof(float[3]);
-    const size_t color_bytes = mesh->colors ? mesh->vertex_count * sizeof(uint8_t[3]) : 0;
-    const size_t triangle_bytes = mesh->triangle_count * sizeof(uint32_t[3]);
-    VW_TRY(vw_allocate_zeroed(context, vector_bytes, &pass->positions));
-    VW_TRY(vw_allocate_zeroed(context, vector_bytes, &pass->normals));
-    VW_TRY(vw_allocate_zeroed(context, triangle_bytes, &pass->triangles));
-    if (mesh->colors)
-        VW_TRY(vw_allocate_zeroed(context, color_bytes, &pass->colors));
-
-    VW_TRY(run(work, "marching_write", NULL));
-    VW_TRY(vw_download(context, mesh->positions, pass->positions, vector_bytes));
-    VW_TRY(vw_download(context, mesh->normals, pass->normals, vector_bytes));
-    VW_TRY(vw_download(context, mesh->colors, pass->colors, color_bytes));
-    return vw_download(context, mesh->triangles, pass->triangles, triangle_bytes);
-}
-
-static vw_status write_on_cpu(const mesher *work, const vw_mesh *mesh)
-{
-    mesher in_place = *work;
-    in_place.pass.positions = mesh->positions;
-    in_place.pass.normals = mesh->normals;
-    in_place.pass.colors = mesh->colors;
-    in_place.pass.triangles = mesh->triangles;
-    return run(&in_place, NULL, vw_marching_write_cpu);
-}
-
-static vw_status build_mesh(mesher *work, bool colored, vw_mesh **mesh)
-{
-    size_t vertices;
-    size_t triangles;
-    VW_TRY(count(work));
-    VW_TRY(number_blocks(work, &vertices, &triangles));
-    VW_TRY(vw_mesh_create(vertices, triangles, colored, mesh));
-    return vw_on_gpu(work->context) ? write_on_gpu(work, *mesh) : write_on_cpu(work, *mesh);
-}
-
 /* Across a surface the field rises by about a voxel for each voxel, and by a few where it was only
  * grazed. A jump of more than that, and than the truncation distance, is the side of a shadow. */
 static int max_jump(const voxel_grid *grid)
@@ -139,28 +99,80 @@ static int max_jump(const voxel_grid *grid)
     return (int)(FULL_DISTANCE * fmax(1, grazing_voxels * grid->voxel_size / grid->truncation));
 }
 
-vw_status vw_marching_cubes(vw_context *context, const voxel_grid *grid, int blocks, int min_weight,
-                            bool colored, vw_mesh **mesh)
+static void release_mesher(mesher *work)
 {
-    *mesh = NULL;
-    mesher work = {
-        .context = context,
-        .pass = {.grid = *grid,
-                 .blocks = blocks,
-                 .min_weight = min_weight,
-                 .max_jump = max_jump(grid)},
-    };
-    const vw_status status = build_mesh(&work, colored, mesh);
+    const marching_pass *pass = &work->pass;
+    void *const on_device[] = {(void *)pass->cases, pass->shares, pass->counts, pass->firsts};
+    for (size_t i = 0; i < sizeof on_device / sizeof *on_device; i++)
+        vw_release(work->context, on_device[i]);
+    free(work->headers);
+    free(work->counts);
+    free(work->order);
+}
+
+#define MESHER(name) __attribute__((cleanup(release_mesher))) mesher name
+
+/* Gives the mesh its two counts. */
+static vw_status measure_mesh(const vw_marching *job, mesher *work, vw_mesh *mesh)
+{
+    work->pass = (marching_pass){.grid = *job->grid,
+                                 .blocks = job->blocks,
+                                 .min_weight = job->min_weight,
+                                 .max_jump = max_jump(job->grid)};
+    *mesh = (vw_mesh){0};
+    VW_TRY(count(work));
+    return number_blocks(work, &mesh->vertex_count, &mesh->triangle_count);
+}
+
+/* Its arrays are on the device. */
+static vw_status write_mesh(mesher *work, const vw_mesh *mesh)
+{
+    work->pass.positions = mesh->positions;
+    work->pass.normals = mesh->normals;
+    work->pass.colors = mesh->colors;
+    work->pass.triangles = mesh->triangles;
+    return run(work, "marching_write", vw_marching_write_cpu);
+}
+
+static vw_status write_new_arrays(mesher *work, bool colored, vw_buffers *buffers, vw_mesh *mesh)
+{
+    VW_TRY(VW_TAKE(buffers, 3 * mesh->vertex_count, &mesh->positions));
+    VW_TRY(VW_TAKE(buffers, 3 * mesh->vertex_count, &mesh->normals));
+    VW_TRY(VW_TAKE(buffers, 3 * mesh->triangle_count, &mesh->triangles));
+    if (colored)
+        VW_TRY(VW_TAKE(buffers, 3 * mesh->vertex_count, &mesh->colors));
+    return write_mesh(work, mesh);
+}
+
+vw_status vw_march_on_device(const vw_marching *job, vw_buffers *buffers, vw_mesh *mesh)
+{
+    MESHER(work) = {.context = job->context};
+    VW_TRY(measure_mesh(job, &work, mesh));
+    return write_new_arrays(&work, job->colored, buffers, mesh);
+}
+
+static vw_status write_through_gpu(mesher *work, vw_mesh *on_device, const vw_mesh *mesh)
+{
+    vw_context *context = work->context;
+    const size_t values = 3 * mesh->vertex_count;
+    VW_SCRATCH(scratch, context);
+    VW_TRY(write_new_arrays(work, mesh->colors != NULL, &scratch, on_device));
+    VW_TRY(vw_download(context, mesh->positions, on_device->positions, values * sizeof(float)));
+    VW_TRY(vw_download(context, mesh->normals, on_device->normals, values * sizeof(float)));
+    VW_TRY(vw_download(context, mesh->colors, on_device->colors, mesh->colors ? values : 0));
+    return vw_download(context, mesh->triangles, on_device->triangles,
+                       mesh->triangle_count * sizeof(uint32_t[3]));
+}
+
+vw_status vw_march_to_host(const vw_marching *job, vw_mesh **mesh)
+{
+    MESHER(work) = {.context = job->context};
+    vw_mesh measured;
+    VW_TRY(measure_mesh(job, &work, &measured));
+    VW_TRY(vw_mesh_create(measured.vertex_count, measured.triangle_count, job->colored, mesh));
+    const vw_status status = vw_on_gpu(job->context) ? write_through_gpu(&work, &measured, *mesh)
+                                                     : write_mesh(&work, *mesh);
     if (status != VW_OK)
         vw_mesh_destroy(mesh);
-
-    const marching_pass *pass = &work.pass;
-    void *const on_device[] = {(void *)pass->cases, pass->shares,  pass->counts, pass->firsts,
-                               pass->positions,     pass->normals, pass->colors, pass->triangles};
-    for (size_t i = 0; i < sizeof on_device / sizeof *on_device; i++)
-        vw_release(context, on_device[i]);
-    free(work.headers);
-    free(work.counts);
-    free(work.order);
     return status;
 }

@@ -63,11 +63,10 @@ typedef struct cell {
     vfloat3 fraction;           /* of the way from corner 0 to corner 7 */
 } cell;
 
-VW_INLINE cell find_cell(const voxel_grid *grid, const viewpoint *view, block_cursor *cursor,
-                         vfloat3 point, vmask wanted)
+/* `low` is the voxel of corner 0. */
+VW_INLINE cell cell_at(const voxel_grid *grid, const viewpoint *view, block_cursor *cursor,
+                       vint3 low, vfloat3 fraction, vmask wanted)
 {
-    point = vkeep3(wanted, point);
-    const vint3 low = {vfloor(point.x), vfloor(point.y), vfloor(point.z)};
     seek(grid, view, cursor, low, wanted);
 
     /* As a corner's number: the axes along which the cell reaches into the next block. */
@@ -86,9 +85,17 @@ VW_INLINE cell find_cell(const voxel_grid *grid, const viewpoint *view, block_cu
             BLOCK_VOXELS * block +
             index_in_block(low.x + (corner & 1), low.y + (corner >> 1 & 1), low.z + (corner >> 2));
     }
-    around.fraction =
-        vsubtract3(point, vfloat3_make(vto_float(low.x), vto_float(low.y), vto_float(low.z)));
+    around.fraction = fraction;
     return around;
+}
+
+VW_INLINE cell find_cell(const voxel_grid *grid, const viewpoint *view, block_cursor *cursor,
+                         vfloat3 point, vmask wanted)
+{
+    point = vkeep3(wanted, point);
+    const vint3 low = {vfloor(point.x), vfloor(point.y), vfloor(point.z)};
+    const vfloat3 corner = vfloat3_make(vto_float(low.x), vto_float(low.y), vto_float(low.z));
+    return cell_at(grid, view, cursor, low, vsubtract3(point, corner), wanted);
 }
 
 typedef struct field_sample {

@@ -1,7 +1,5 @@
-/* Saved volumes: the options, the scan, and in a checkpoint the rest of the fusion. */
-#include "core/array.h"
+/* Saved volumes: the options, the capture, and in a checkpoint the rest of the fusion. */
 #include "core/options.h"
-#include "core/rigid.h"
 #include "fusion/fusion.h"
 #include "fusion/options.h"
 
@@ -9,9 +7,6 @@
 
 static const vw_archive_format FORMAT = {
     "a saved volume", {'V', 'W', 'V', 'O', 'L', '\r', '\n', 26}, 1};
-
-/* Metres and radians between the views that are saved: a third of that between keyframes. */
-static const double VIEW_SPACING = 0.07;
 
 typedef struct stored_option {
     const char *name;
@@ -61,61 +56,31 @@ static vw_status archive_options(vw_archive *archive, vw_fusion_options *options
     return vw_archive_status(archive);
 }
 
-vw_status vw_scan_archive(vw_archive *archive, vw_scan *scan)
+/* `resumable` is the volume's fusion for a checkpoint, and otherwise null. */
+static vw_status write_content(vw_archive *archive, vw_volume *volume, vw_fusion *resumable)
 {
-    VW_TRY(vw_host_volume_archive(archive, &scan->volume));
-    vw_archive_count(archive, &scan->view_count, sizeof *scan->views);
-    scan->views = vw_archive_items(archive, scan->views, &scan->view_count, sizeof *scan->views);
-    for (size_t i = 0; i < scan->view_count; i++)
-        vw_archive_pose(archive, &scan->views[i]);
-    return vw_archive_status(archive);
-}
-
-static vw_status take_scan(const vw_fusion *fusion, vw_scan *scan)
-{
-    const vw_scan *earlier = &fusion->earlier;
-    const vw_trajectory *path = &fusion->history.path;
-    scan->views = vw_array_create(earlier->view_count + path->count, sizeof *scan->views);
-    if (!scan->views)
-        return VW_OUT_OF_MEMORY();
-    for (size_t i = 0; i < earlier->view_count; i++)
-        scan->views[scan->view_count++] = earlier->views[i];
-    for (size_t i = 0; i < path->count; i++) {
-        const vw_pose *pose = &path->poses[i].pose;
-        if (i == 0 || i + 1 == path->count ||
-            rigid_separation(pose, &scan->views[scan->view_count - 1]) > VIEW_SPACING)
-            scan->views[scan->view_count++] = *pose;
-    }
-    return vw_host_volume_take(&fusion->volume, &scan->volume);
-}
-
-static vw_status write_content(vw_archive *archive, vw_fusion *fusion, bool is_checkpoint)
-{
-    VW_TRY(archive_options(archive, &fusion->options));
-    vw_scan scan = {0};
-    vw_status status = take_scan(fusion, &scan);
-    if (status == VW_OK)
-        status = vw_scan_archive(archive, &scan);
-    vw_scan_release(&scan);
-    VW_TRY(status);
+    VW_CAPTURE(capture) = {0};
+    bool is_checkpoint = resumable != NULL;
+    VW_TRY(archive_options(archive, &volume->options));
+    VW_TRY(vw_capture_take(volume, &capture));
+    VW_TRY(vw_capture_archive(archive, &capture));
+    vw_capture_release(&capture);
     vw_archive_flag(archive, &is_checkpoint);
-    return is_checkpoint ? vw_checkpoint_archive(archive, fusion) : VW_OK;
+    return is_checkpoint ? vw_checkpoint_archive(archive, resumable) : VW_OK;
 }
 
-static vw_status write_file(vw_fusion *fusion, const char *path, bool is_checkpoint)
+static vw_status write_file(vw_volume *volume, const char *path, vw_fusion *resumable)
 {
-    if (fusion->unreplayed > 0)
-        return VW_FAIL(VW_ERROR_ARGUMENT, "cannot save %s while a second pass is under way", path);
     vw_archive *archive;
     VW_TRY(vw_archive_create(path, &FORMAT, &archive));
-    return vw_archive_close(&archive, write_content(archive, fusion, is_checkpoint));
+    return vw_archive_close(&archive, write_content(archive, volume, resumable));
 }
 
-vw_status vw_fusion_save(vw_fusion *fusion, const char *path)
+vw_status vw_volume_save(vw_volume *volume, const char *path)
 {
-    VW_REQUIRE(fusion);
+    VW_REQUIRE(volume);
     VW_REQUIRE(path);
-    return write_file(fusion, path, false);
+    return write_file(volume, path, NULL);
 }
 
 vw_status vw_fusion_checkpoint(vw_fusion *fusion, const char *path, const char *notes)
@@ -124,17 +89,17 @@ vw_status vw_fusion_checkpoint(vw_fusion *fusion, const char *path, const char *
     VW_REQUIRE(path);
     char *own_notes = fusion->notes;
     fusion->notes = (char *)notes;
-    const vw_status status = write_file(fusion, path, true);
+    const vw_status status = write_file(&fusion->volume, path, fusion);
     fusion->notes = own_notes;
     return status;
 }
 
-/* A file that has been read as far as its scan. */
+/* A file that has been read as far as its capture. */
 typedef struct saved {
     const char *path;
     vw_archive *archive;
     vw_fusion_options options;
-    vw_scan scan;
+    vw_capture capture;
 } saved;
 
 /* Close it after a failure too. */
@@ -143,22 +108,13 @@ static vw_status open_saved(const char *path, saved *file)
     *file = (saved){.path = path, .options = vw_fusion_defaults()};
     VW_TRY(vw_archive_open(path, &FORMAT, &file->archive));
     VW_TRY(archive_options(file->archive, &file->options));
-    return vw_scan_archive(file->archive, &file->scan);
+    return vw_capture_archive(file->archive, &file->capture);
 }
 
 static vw_status close_saved(saved *file, vw_status status)
 {
-    vw_scan_release(&file->scan);
+    vw_capture_release(&file->capture);
     return file->archive ? vw_archive_close(&file->archive, status) : status;
-}
-
-static vw_status load_volume(vw_context *context, const saved *file, vw_volume **volume)
-{
-    *volume = calloc(1, sizeof **volume);
-    if (!*volume)
-        return VW_OUT_OF_MEMORY();
-    VW_TRY(vw_volume_init(context, &file->options, file->scan.volume.has_color, *volume));
-    return vw_host_volume_restore(&file->scan.volume, *volume);
 }
 
 vw_status vw_volume_load(vw_context *context, const char *path, vw_volume **volume)
@@ -169,23 +125,16 @@ vw_status vw_volume_load(vw_context *context, const char *path, vw_volume **volu
     VW_REQUIRE(path);
     saved file;
     vw_status status = open_saved(path, &file);
-    status = close_saved(&file, status == VW_OK ? load_volume(context, &file, volume) : status);
+    if (status == VW_OK)
+        status = vw_volume_of_capture(context, &file.options, &file.capture, volume);
+    status = close_saved(&file, status);
     if (status != VW_OK)
         vw_volume_destroy(volume);
     return status;
 }
 
-void vw_volume_destroy(vw_volume **volume)
-{
-    if (!volume || !*volume)
-        return;
-    vw_volume_release(*volume);
-    free(*volume);
-    *volume = NULL;
-}
-
-static vw_status continue_scan(vw_context *context, saved *file, const vw_fusion_options *given,
-                               vw_fusion **fusion)
+static vw_status continue_capture(vw_context *context, saved *file, const vw_fusion_options *given,
+                                  vw_fusion **fusion)
 {
     vw_fusion_options wanted = vw_fusion_defaults();
     VW_TRY(vw_options_read(&wanted, sizeof wanted, given ? given : &file->options,
@@ -194,8 +143,8 @@ static vw_status continue_scan(vw_context *context, saved *file, const vw_fusion
     wanted.truncation = file->options.truncation;
     vw_fusion_options options;
     VW_TRY(vw_fusion_options_resolve(&wanted, &options));
-    VW_TRY(vw_fusion_make(context, &options, file->scan.volume.has_color, fusion));
-    return vw_inherit(*fusion, &file->scan);
+    VW_TRY(vw_fusion_make(context, &options, file->capture.volume.has_color, fusion));
+    return vw_inherit(*fusion, &file->capture);
 }
 
 static vw_status check_same_options(saved *file, const vw_fusion_options *given)
@@ -230,9 +179,9 @@ static vw_status resume(vw_context *context, saved *file, const vw_fusion_option
             file->path);
     if (given)
         VW_TRY(check_same_options(file, given));
-    VW_TRY(vw_fusion_make(context, &file->options, file->scan.volume.has_color, fusion));
-    VW_TRY(vw_host_volume_restore(&file->scan.volume, &(*fusion)->volume));
-    vw_scan_release(&file->scan);
+    VW_TRY(vw_fusion_make(context, &file->options, file->capture.volume.has_color, fusion));
+    VW_TRY(vw_host_volume_restore(&file->capture.volume, &(*fusion)->volume));
+    vw_capture_release(&file->capture);
     return vw_checkpoint_archive(file->archive, *fusion);
 }
 
@@ -257,7 +206,7 @@ static vw_status load_fusion(revive_fn *revive, vw_context *context, const char 
 vw_status vw_fusion_continue(vw_context *context, const char *path,
                              const vw_fusion_options *options, vw_fusion **fusion)
 {
-    return load_fusion(continue_scan, context, path, options, fusion);
+    return load_fusion(continue_capture, context, path, options, fusion);
 }
 
 vw_status vw_fusion_resume(vw_context *context, const char *path, const vw_fusion_options *options,

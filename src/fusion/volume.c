@@ -140,6 +140,7 @@ vw_status vw_volume_init(vw_context *context, const vw_fusion_options *options, 
         .blocks = 1,
         .has_color = has_color,
         .info = {.voxel_size = options->voxel_size, .truncation = options->truncation},
+        .options = *options,
     };
     VW_TRY(set_limits(volume, options));
     VW_TRY(vw_builtins_load(context, VW_ALLOCATE_KERNELS));
@@ -153,6 +154,7 @@ void vw_volume_release(vw_volume *volume)
         return;
     vw_picture_destroy(volume->context, &volume->picture);
     free_storage(volume, &volume->grid);
+    free(volume->views);
 }
 
 vw_status vw_volume_grow(vw_volume *volume)
@@ -223,11 +225,8 @@ const vw_volume_info *vw_volume_get_info(const vw_volume *volume)
     return &volume->info;
 }
 
-vw_status vw_volume_mesh(vw_volume *volume, int min_weight, vw_mesh **mesh)
+static vw_status plan_marching(const vw_volume *volume, int min_weight, vw_marching *job)
 {
-    VW_REQUIRE(mesh);
-    *mesh = NULL;
-    VW_REQUIRE(volume);
     if (min_weight < 0 || min_weight > MAX_COUNT)
         return VW_FAIL(VW_ERROR_ARGUMENT, "min_weight is %d; it must be 0 to %d", min_weight,
                        MAX_COUNT);
@@ -235,6 +234,24 @@ vw_status vw_volume_mesh(vw_volume *volume, int min_weight, vw_mesh **mesh)
         const int64_t half = volume->frames / 2;
         min_weight = half < DEFAULT_MIN_WEIGHT ? max_int((int)half, 1) : DEFAULT_MIN_WEIGHT;
     }
-    return vw_marching_cubes(volume->context, &volume->grid, volume->blocks, min_weight,
-                             volume->saw_color, mesh);
+    *job = (vw_marching){volume->context, &volume->grid, volume->blocks, min_weight,
+                         volume->saw_color};
+    return VW_OK;
+}
+
+vw_status vw_volume_mesh(vw_volume *volume, int min_weight, vw_mesh **mesh)
+{
+    VW_REQUIRE(mesh);
+    *mesh = NULL;
+    VW_REQUIRE(volume);
+    vw_marching job;
+    VW_TRY(plan_marching(volume, min_weight, &job));
+    return vw_march_to_host(&job, mesh);
+}
+
+vw_status vw_volume_surface(vw_volume *volume, int min_weight, vw_buffers *buffers, vw_mesh *mesh)
+{
+    vw_marching job;
+    VW_TRY(plan_marching(volume, min_weight, &job));
+    return vw_march_on_device(&job, buffers, mesh);
 }

@@ -4,6 +4,7 @@
 
 #include <voxweld/fusion.h>
 
+#include "device/buffers.h"
 #include "fusion/raycast.h"
 
 enum {
@@ -31,6 +32,12 @@ struct vw_volume {
     int64_t frames; /* with depth, fused so far */
     vw_volume_info info;
     vw_picture picture;
+
+    /* For saving it. */
+    vw_fusion_options options;
+    const vw_fusion *fusion; /* that owns it, and knows where it was seen from; or else null, */
+    vw_pose *views;          /* and then these say so */
+    size_t view_count;
 };
 
 /* The options have been checked. */
@@ -55,6 +62,9 @@ void vw_volume_count_frame(vw_volume *volume, int blocks, bool with_depth, bool 
 /* Gives the nearest true rigid motion, if the grid reaches that far from the origin. */
 vw_status vw_volume_check_pose(const vw_volume *volume, const vw_pose *pose, const char *name,
                                vw_pose *repaired);
+
+/* What vw_volume_mesh() gives, but with its arrays on the device, and taken from `buffers`. */
+vw_status vw_volume_surface(vw_volume *volume, int min_weight, vw_buffers *buffers, vw_mesh *mesh);
 
 /* An unplaced viewpoint with the volume's counts. */
 viewpoint vw_volume_viewpoint(const vw_volume *volume);

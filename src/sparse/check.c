@@ -15,14 +15,6 @@ enum {
 /* Stands in for the data of an empty tensor, which may be null but is still given. */
 static _Alignas(VECTOR_BYTES) char nothing;
 
-vw_status vw_bring_to_device(vw_buffers *scratch, const vw_tensor *tensor, const void **data)
-{
-    *data = tensor->data;
-    if (tensor->device.type == scratch->context->device.type)
-        return VW_OK;
-    return vw_buffers_upload(scratch, tensor->data, vw_tensor_span(tensor), data);
-}
-
 vw_status vw_check_integers(const vw_context *context, const vw_tensor *tensor, const char *name,
                             int64_t count, integers *checked)
 {

@@ -6,9 +6,6 @@
 #include "device/tensor.h"
 #include "sparse/element.h"
 
-/* The tensor's data, or a copy of it if the device cannot read that. */
-vw_status vw_bring_to_device(vw_buffers *scratch, const vw_tensor *tensor, const void **data);
-
 /* int32 or int64 [count]. */
 vw_status vw_check_integers(const vw_context *context, const vw_tensor *tensor, const char *name,
                             int64_t count, integers *checked);

@@ -1,6 +1,10 @@
 #define VW_STEPS_FILE "view/table_steps.c"
 #include "view/table_steps.h"
 
+#ifndef __CUDACC_RTC__
+#include <voxweld/viewer.h>
+#endif
+
 #include "core/atomic.h"
 
 /* The 16-bit floats differ only in where the exponent ends. */
@@ -180,16 +184,29 @@ VW_INLINE double painted(const paint_pass *pass, int64_t start, double first, in
     }
 }
 
+VW_INLINE uint8_t to_byte(double brightness)
+{
+    return (uint8_t)(int)(255 * saturate(brightness) + 0.5);
+}
+
 VW_INLINE void paint_row(const paint_pass *pass, int row)
 {
     const int64_t start = row_start(&pass->from, row);
     const double first = read_number(&pass->from, start, 0);
     uint8_t *color = pass->to + (int64_t)row * 4;
     for (int channel = 0; channel < 3; channel++)
-        color[channel] = (uint8_t)(int)(255 * saturate(painted(pass, start, first, channel)) + 0.5);
+        color[channel] = to_byte(painted(pass, start, first, channel));
     color[3] = 255;
 }
 VW_STEP(paint_row, paint_pass)
+
+#ifndef __CUDACC_RTC__
+void vw_label_color(int64_t label, uint8_t rgb[3])
+{
+    for (int channel = 0; channel < 3; channel++)
+        rgb[channel] = to_byte(label_color((double)label, channel));
+}
+#endif
 
 VW_INLINE void reach_block(const reach_pass *pass, int row)
 {

@@ -146,23 +146,40 @@ vw_status push_scene(vw_fusion *fusion, const vw_fusion_options *options, const 
     return status;
 }
 
-void scan_ball(vw_fusion *fusion, const vw_fusion_options *options, const double offset[3])
+void scan_around(vw_fusion *fusion, const vw_fusion_options *options, const scene *world,
+                 const double centre[3], int first_view, int end_view)
 {
-    const int views = 40;
     const double distance = 0.8;
     const double golden_angle = M_PI * (3 - sqrt(5)); /* spreads the views evenly */
+    for (int view = first_view; view < end_view; view++) {
+        const double height = 1 - (2 * view + 1.0) / ALL_VIEWS;
+        const double across = sqrt(1 - height * height);
+        const double eye[3] = {centre[0] + distance * across * cos(view * golden_angle),
+                               centre[1] + distance * height,
+                               centre[2] + distance * across * sin(view * golden_angle)};
+        const vw_pose pose = look_at(eye, centre);
+        assert_ok(push_scene(fusion, options, world, &pose, true));
+    }
+}
+
+void scan_ball(vw_fusion *fusion, const vw_fusion_options *options, const double offset[3])
+{
     solid ball = BALL.solids[0];
     for (int i = 0; i < 3; i++)
         ball.point[i] += offset[i];
-    for (int view = 0; view < views; view++) {
-        const double height = 1 - (2 * view + 1.0) / views;
-        const double across = sqrt(1 - height * height);
-        const double eye[3] = {ball.point[0] + distance * across * cos(view * golden_angle),
-                               ball.point[1] + distance * height,
-                               ball.point[2] + distance * across * sin(view * golden_angle)};
-        const vw_pose pose = look_at(eye, ball.point);
-        assert_ok(push_scene(fusion, options, &(scene){1, &ball}, &pose, true));
-    }
+    scan_around(fusion, options, &(scene){1, &ball}, ball.point, 0, ALL_VIEWS);
+}
+
+vw_fusion *fuse_around(vw_context *context, const scene *world, bool colored, int first_view,
+                       int end_view)
+{
+    vw_fusion_options options = small_options();
+    options.fast = true;
+    if (colored)
+        options.color_camera = SMALL_CAMERA;
+    vw_fusion *fusion = make_fusion(context, &options);
+    scan_around(fusion, &options, world, BALL_CENTRE, first_view, end_view);
+    return fusion;
 }
 
 vw_mesh *make_mesh(vw_fusion *fusion, int min_weight)

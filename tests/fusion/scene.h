@@ -60,6 +60,18 @@ vw_fusion *make_fusion(vw_context *context, const vw_fusion_options *options);
 vw_status push_scene(vw_fusion *fusion, const vw_fusion_options *options, const scene *world,
                      const vw_pose *pose, bool known);
 
+enum {
+    ALL_VIEWS = 40
+};
+
+/* Fuses a scene from some of that many known poses on all sides, from top to bottom. */
+void scan_around(vw_fusion *fusion, const vw_fusion_options *options, const scene *world,
+                 const double centre[3], int first_view, int end_view);
+
+/* The same round BALL_CENTRE, in a new fusion. */
+vw_fusion *fuse_around(vw_context *context, const scene *world, bool colored, int first_view,
+                       int end_view);
+
 /* Fuses BALL, moved by `offset`, from known poses on all sides. */
 void scan_ball(vw_fusion *fusion, const vw_fusion_options *options, const double offset[3]);
 

@@ -110,7 +110,7 @@ static void save_frames(vw_context *context, int end, const char *path)
         const vw_pose pose = true_pose(&hall, frame);
         assert_ok(vw_fusion_push(fusion, images, images + 1, &pose));
     }
-    assert_ok(vw_fusion_save(fusion, path));
+    assert_ok(vw_volume_save(vw_fusion_volume(fusion), path));
     vw_fusion_destroy(&fusion);
 }
 
@@ -174,7 +174,8 @@ static void a_loop_back_to_a_saved_volume_leaves_that_as_it_was(void **state)
                     vertices_near(meshes[0], &only_seen_before),
                 1, 0.02);
     assert_ok(vw_fusion_rewind(run.fusion));
-    assert_fails(vw_fusion_save(run.fusion, paths[1].text), VW_ERROR_ARGUMENT, "second pass");
+    assert_fails(vw_volume_save(vw_fusion_volume(run.fusion), paths[1].text), VW_ERROR_ARGUMENT,
+                 "second pass");
     meshes[2] = make_mesh(run.fusion, 0);
     assert_same_mesh(meshes[0], meshes[2]);
     for (int i = 0; i < 3; i++)
@@ -191,7 +192,7 @@ static void damage_and_misuse_are_named(void **state)
     push_frames(&run, 0, 2);
     vw_fusion *fusion;
     vw_volume *volume;
-    assert_ok(vw_fusion_save(run.fusion, path.text));
+    assert_ok(vw_volume_save(vw_fusion_volume(run.fusion), path.text));
     assert_fails(vw_fusion_resume(*state, path.text, NULL, &fusion), VW_ERROR_FORMAT,
                  "no checkpoint");
     assert_ok(vw_fusion_checkpoint(run.fusion, path.text, NULL));

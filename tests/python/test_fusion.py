@@ -1,4 +1,3 @@
-import copy
 import gc
 import pickle
 
@@ -126,8 +125,6 @@ def test_results_outlive_their_fusion_which_frees_its_memory(room, device):
     copies = vertices.copy(), first.depth.copy()
     fusion.volume.raycast(room.camera.resized(80, 60), room[5].pose)
     assert voxweld.memory_stats().in_use > before.in_use
-    with pytest.raises(TypeError):
-        copy.copy(fusion.volume)
     del fusion
     assert voxweld.memory_stats() == before
     np.testing.assert_array_equal(vertices, copies[0])

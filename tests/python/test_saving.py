@@ -113,7 +113,7 @@ def test_python_resumes_and_continues(device, tmp_path):
     assert (resumed.notes, resumed.frames, resumed.camera) == ("after six", 6, room.camera)
     for frame in list(room)[6:]:
         assert whole.push(frame.depth, frame.color) and resumed.push(frame.depth, frame.color)
-    resumed.save(tmp_path / "volume")
+    resumed.volume.save(tmp_path / "volume")
     loaded = voxweld.Volume.load(tmp_path / "volume", device=device)
     np.testing.assert_array_equal(loaded.mesh().vertices, whole.mesh().vertices)
     scan = voxweld.fuse(room, continue_from=tmp_path / "volume", device=device)

@@ -1,0 +1,5 @@
+voxweld_sources(register_mesh.c to_sparse.c)
+foreach(name approach describe)
+  voxweld_sources(${name}_steps.c)
+  voxweld_kernel_sources(${name}_steps.c ${name}_steps.h)
+endforeach()
