@@ -1,6 +1,7 @@
 # The front door to CMake.
 #   make         builds build/voxweld, and installs nothing
 #   make demo    simulates a room, fuses it, and prints accuracy and speed
+#   make install puts the library, its headers and the command below PREFIX
 #   make test    runs the quick tests, of C and of Python
 #   make bench   times each part beside its peers
 #   make torch   fetches PyTorch and JAX into build/venv, so that `make test` covers them too
@@ -13,6 +14,7 @@ PACKAGES = gcc libc6-dev $(if $(shell command -v cmake),,cmake) libpng-dev libjp
            libjansson-dev libzstd-dev libcmocka-dev $(OPENGL)
 # Opened at run time, by the viewer alone. Mesa draws where there is no graphics driver.
 OPENGL = libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglfw3
+PREFIX ?= /usr/local
 VENV = build/venv
 PYTHON = PYTHONPATH="$(CURDIR)/build/python" $(VENV)/bin/python
 RECORDINGS ?= build/room $(wildcard $(addprefix $(VOXWELD_TEST_DATA)/rgbd/, \
@@ -20,13 +22,16 @@ RECORDINGS ?= build/room $(wildcard $(addprefix $(VOXWELD_TEST_DATA)/rgbd/, \
 CLOUDS ?= $(VOXWELD_TEST_DATA)/sparse/clouds
 WARP_DATA ?= $(VOXWELD_TEST_DATA)/warp
 
-.PHONY: all bench clean demo deps nvrtc test tests-build torch
+.PHONY: all bench clean demo deps install nvrtc test tests-build torch
 .NOTPARALLEL:
 
 all:
 	@cmake --preset default --log-level=WARNING >/dev/null
-	@$(BUILD) --target voxweld_cli example_fuse example_kernel example_monotone \
+	@$(BUILD) --target voxweld voxweld_cli example_fuse example_kernel example_monotone \
 	    example_pixels example_points example_sparse
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
 
 deps:
 	@scripts/install-packages $(PACKAGES)
@@ -43,7 +48,7 @@ torch: $(VENV)/requirements.txt
 	$(PYTHON) -m pip install --quiet torch jax
 
 tests-build: deps $(VENV)/requirements.txt
-	@scripts/install-packages xvfb libglfw3-dev libegl-dev libgl-dev
+	@scripts/install-packages pkgconf xvfb libglfw3-dev libegl-dev libgl-dev
 	@cmake --preset tests --log-level=WARNING -DVOXWELD_PYTHON=ON \
 	    -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python" >/dev/null
 	@$(BUILD)

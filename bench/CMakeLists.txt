@@ -1,6 +1,6 @@
 foreach(name device fusion scale sparse view warp)
   add_executable(bench_${name} ${name}.c)
   voxweld_configure(bench_${name})
-  target_link_libraries(bench_${name} PRIVATE voxweld_view)
+  target_link_libraries(bench_${name} PRIVATE voxweld_static)
 endforeach()
 target_sources(bench_sparse PRIVATE clouds.c sgemm.c)

@@ -5,4 +5,4 @@ add_executable(
   mesh.c precompile.c register.c signals.c simulate.c source_flags.c view.c view_load.c warp.c)
 set_target_properties(voxweld_cli PROPERTIES OUTPUT_NAME voxweld
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(voxweld_cli PRIVATE voxweld_view)
+target_link_libraries(voxweld_cli PRIVATE voxweld_static)

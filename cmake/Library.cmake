@@ -1,21 +1,5 @@
 # The library, voxweld_static, and the functions with which the folders of src/ fill it.
 
-find_package(Threads REQUIRED)
-find_package(PNG REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(JPEG REQUIRED)
-# Distributions disagree on libjpeg's soname. With its archive, our programs run on all of them. A
-# shared object cannot hold that archive, whose code is not position-independent.
-find_library(JPEG_ARCHIVE NAMES libjpeg.a jpeg REQUIRED)
-set(jpeg $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${JPEG_ARCHIVE},JPEG::JPEG>)
-# Likewise, so that the command also runs on machines that lack jansson.
-find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
-find_library(JANSSON_ARCHIVE NAMES libjansson.a jansson REQUIRED)
-find_library(JANSSON_SHARED jansson REQUIRED)
-set(jansson $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${JANSSON_ARCHIVE},${JANSSON_SHARED}>)
-find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
-find_library(ZSTD_LIBRARY zstd REQUIRED)
-
 function(voxweld_configure target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include
                                        PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -24,13 +8,10 @@ endfunction()
 
 add_library(voxweld_static STATIC)
 voxweld_configure(voxweld_static)
-target_include_directories(voxweld_static SYSTEM PUBLIC ${JPEG_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR}
-                                                        ${ZSTD_INCLUDE_DIR})
 set_target_properties(voxweld_static PROPERTIES OUTPUT_NAME voxweld)
 target_compile_definitions(voxweld_static PRIVATE VW_VERSION_STRING="${PROJECT_VERSION}"
                                                   VW_WITH_CUDA=$<BOOL:${VOXWELD_CUDA}>)
-target_link_libraries(voxweld_static PUBLIC PNG::PNG ${jpeg} ${jansson} ${ZSTD_LIBRARY} ZLIB::ZLIB
-                                            Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(voxweld_static PUBLIC voxweld_dependencies)
 
 function(voxweld_sources)
   target_sources(voxweld_static PRIVATE ${ARGN})

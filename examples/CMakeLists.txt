@@ -1,5 +1,5 @@
 foreach(name fuse kernel monotone pixels points sparse)
   add_executable(example_${name} ${name}.c)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
-  target_link_libraries(example_${name} PRIVATE voxweld_view)
+  target_link_libraries(example_${name} PRIVATE voxweld::voxweld m)
 endforeach()

@@ -4,22 +4,16 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 Python_add_library(voxweld_python MODULE native/callbacks.c native/dlpack.c native/module.c)
 set_target_properties(voxweld_python PROPERTIES OUTPUT_NAME _native SUFFIX .abi3.so
                                                 LIBRARY_OUTPUT_DIRECTORY voxweld)
-target_link_libraries(voxweld_python PRIVATE -Wl,--whole-archive voxweld_view voxweld_static
+target_link_libraries(voxweld_python PRIVATE -Wl,--whole-archive voxweld_static
                                              -Wl,--no-whole-archive)
 target_link_options(voxweld_python PRIVATE
-                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 if(SKBUILD)
-  # The wheel brings along libjpeg, whose soname differs from one distribution to the next, and
-  # jansson, which many lack.
-  foreach(library ${JPEG_LIBRARY} ${JANSSON_SHARED})
-    file(REAL_PATH ${library} file)
-    string(REGEX MATCH "lib[a-z]+\\.so\\.[0-9]+" soname ${file})
-    if(soname)
-      install(FILES ${file} DESTINATION voxweld RENAME ${soname})
-    endif()
-  endforeach()
-  set_target_properties(voxweld_python PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/carried DESTINATION voxweld)
+  # An old-style run path also serves the carried libraries' needs of each other.
+  target_link_options(voxweld_python PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(voxweld_python PROPERTIES INSTALL_RPATH $ORIGIN/carried)
   install(TARGETS voxweld_python DESTINATION voxweld)
   install(TARGETS voxweld_cli DESTINATION ${SKBUILD_SCRIPTS_DIR})
 else()

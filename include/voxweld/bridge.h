@@ -28,8 +28,8 @@ VW_API vw_status vw_volume_to_sparse(vw_volume *volume, vw_coord_manager *manage
                                      vw_tensor *features);
 
 /* Finds the deformation that lays a mesh, or a cloud with no triangles, on the volume's surface:
- * two scans of a thing that has bent. They must be in one frame, to within about a fifth of the
- * mesh's size. Normals, if it has any, keep it from settling on the back of a surface.
+ * two scans of a thing that has bent. They must be in one frame already. Normals, if it has any,
+ * keep it from settling on the back of a surface.
  *
  * The context is on the volume's device. There is no affine stage, and the options for rasters,
  * landmarks and series have no effect. If much of the mesh ends far from the surface, the log has a

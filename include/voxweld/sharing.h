@@ -1,8 +1,8 @@
 /* OpenGL buffers and textures that kernels write in place. docs/view.md is the guide.
  *
- * This and viewer.h are libvoxweld-view, which opens OpenGL, EGL and GLFW only when they are asked
- * for. It needs OpenGL 3.3. Calls leave OpenGL's bindings and pixel storage as they found them,
- * but clear any error that glGetError() has pending. */
+ * OpenGL, EGL and GLFW are opened only when they are asked for. It needs OpenGL 3.3. Calls leave
+ * OpenGL's bindings and pixel storage as they found them, but clear any error that glGetError()
+ * has pending. */
 #ifndef VOXWELD_SHARING_H
 #define VOXWELD_SHARING_H
 

@@ -1,4 +1,3 @@
-# libvoxweld-view. It links against no OpenGL, and opens it at run time.
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)
 set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedShaders.cmake)
 add_custom_command(
@@ -8,22 +7,19 @@ add_custom_command(
   COMMENT "Embedding the shaders"
   VERBATIM)
 
-add_library(voxweld_view STATIC ${CMAKE_CURRENT_BINARY_DIR}/shaders.c)
-voxweld_configure(voxweld_view)
-set_target_properties(voxweld_view PROPERTIES OUTPUT_NAME voxweld-view
-                                              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(voxweld_view PUBLIC voxweld_static)
-target_sources(
-  voxweld_view
-  PRIVATE # Contexts, and sharing
-          cuda_graphics.c headless.c mapping.c opengl.c pixels.c shared.c sharing.c window.c
-          # Layers
-          drawing.c layer.c palette.c player.c survey.c table.c table_steps.c
-          # Drawing
-          captions.c layer_draw.c outline.c polyline.c renderer.c rig.c shader.c
-          # The viewer
-          controls.c frames.c scene.c viewer.c
-          # Watching a scan
-          snapshot.c snapshot_draw.c watch.c watch_scan.c)
+add_custom_target(voxweld_shaders DEPENDS shaders.c)
+add_dependencies(voxweld_static voxweld_shaders)
+voxweld_sources(${CMAKE_CURRENT_BINARY_DIR}/shaders.c)
+
+# Contexts, and sharing
+voxweld_sources(cuda_graphics.c headless.c mapping.c opengl.c pixels.c shared.c sharing.c window.c)
+# Layers
+voxweld_sources(drawing.c layer.c palette.c player.c survey.c table.c table_steps.c)
+# Drawing
+voxweld_sources(captions.c layer_draw.c outline.c polyline.c renderer.c rig.c shader.c)
+# The viewer
+voxweld_sources(controls.c frames.c scene.c viewer.c)
+# Watching a scan
+voxweld_sources(snapshot.c snapshot_draw.c watch.c watch_scan.c)
 voxweld_kernel_variants(table_steps.c)
 voxweld_kernel_sources(table_steps.h)

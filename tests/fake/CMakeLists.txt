@@ -33,7 +33,7 @@ set_tests_properties(fake/threads PROPERTIES LABELS threads)
 find_file(VOXWELD_MESA_VENDOR_FILE 50_mesa.json PATHS /usr/share/glvnd/egl_vendor.d)
 if(VOXWELD_MESA_VENDOR_FILE)
   voxweld_test(sharing ../view/fixtures.c)
-  target_link_libraries(test_fake_sharing PRIVATE voxweld_view test_fake_support)
+  target_link_libraries(test_fake_sharing PRIVATE test_fake_support)
   target_compile_definitions(test_fake_sharing PRIVATE MESA_VENDOR_FILE="${VOXWELD_MESA_VENDOR_FILE}")
 endif()
 

@@ -1,5 +1,5 @@
 add_library(view_fixtures STATIC fixtures.c)
-target_link_libraries(view_fixtures PUBLIC voxweld_view test_support)
+target_link_libraries(view_fixtures PUBLIC test_support)
 foreach(name rig sharing viewer watch)
   voxweld_test(${name})
   target_link_libraries(test_view_${name} PRIVATE view_fixtures)
