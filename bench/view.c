@@ -105,10 +105,10 @@ static double time_maps(vw_context *context, const vw_raycast *images, bool copy
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         const double start = vw_seconds();
         vw_tensor mapped[2];
-        check(vw_shared_map(2, buffers, VW_ACCESS_WRITE, mapped));
+        check(vw_shared_map(buffers, 2, VW_ACCESS_WRITE, mapped));
         for (int i = 0; i < 2; i++)
             check(vw_copy(context, mapped[i].data, sources[i]->data, bytes));
-        check(vw_shared_unmap(2, buffers));
+        check(vw_shared_unmap(buffers, 2));
         check(vw_context_wait(context));
         vw_glFinish();
         seconds[repeat] = vw_seconds() - start;
@@ -118,7 +118,7 @@ static double time_maps(vw_context *context, const vw_raycast *images, bool copy
            info->copy_reason ? "copied" : "shared", 1e3 * median(seconds, REPEATS),
            (long long)info->bytes_copied / REPEATS);
     for (int i = 0; i < 2; i++)
-        vw_shared_release(&buffers[i]);
+        vw_shared_destroy(&buffers[i]);
     vw_sharing_close(&sharing);
     return median(seconds, REPEATS);
 }
@@ -146,10 +146,10 @@ static void time_drawing(vw_viewer *viewer, const vw_layer *remaps, const char *
         const double start = vw_seconds();
         vw_tensor mapped;
         if (remaps) {
-            check(vw_shared_map(1, &remaps->colors, VW_ACCESS_WRITE, &mapped));
+            check(vw_shared_map(&remaps->colors, 1, VW_ACCESS_WRITE, &mapped));
             check(vw_fill(vw_sharing_get_info(viewer->sharing)->context, mapped.data, 200,
                           4 * (size_t)count));
-            check(vw_shared_unmap(1, &remaps->colors));
+            check(vw_shared_unmap(&remaps->colors, 1));
         }
         check(vw_viewer_draw(viewer));
         vw_glFinish();

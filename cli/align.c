@@ -203,7 +203,7 @@ int cli_align(int argc, char **argv)
                  parse_labels, &run.reading[TRAIN]),
         CLI_FLAG("--test-labels", "WHERE", "the same for TEST, whose labels are only scored",
                  parse_labels, &run.reading[TEST]),
-        CLI_FLAG("--columns", NULL, "each column is a series, and not each row", cli_set_true,
+        CLI_FLAG("--in-columns", NULL, "each column is a series, and not each row", cli_set_true,
                  &in_columns),
         CLI_FLAG("--standardize", NULL, "give each series a mean of 0 and a variance of 1",
                  cli_set_true, &run.options.standardize),

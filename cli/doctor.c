@@ -11,6 +11,9 @@ static const char ABOUT[] =
     "device, and gives the remedy for whatever is missing. It fails only if a driver or a\n"
     "device that is present, or that VOXWELD_DEVICE names, cannot be used.";
 
+static const char EXAMPLES[] = "  voxweld doctor\n"
+                               "  VOXWELD_DEVICE=cuda voxweld doctor && echo the GPU works";
+
 static void print_finding(void *user, const vw_finding *finding)
 {
     static const char *const words[] = {
@@ -24,7 +27,7 @@ static void print_finding(void *user, const vw_finding *finding)
 
 int cli_doctor(int argc, char **argv)
 {
-    const cli_syntax syntax = {.usage = "doctor [options]", .about = ABOUT};
+    const cli_syntax syntax = {.usage = "doctor [options]", .about = ABOUT, .examples = EXAMPLES};
     int exit_status;
     if (!cli_parse(&syntax, argc, argv, &exit_status))
         return exit_status;

@@ -127,7 +127,7 @@ bool cli_fuse_report(const fuse_run *run, const char *path);
 
 static inline int64_t fuse_frames_fused(const fuse_run *run)
 {
-    return (int64_t)vw_fusion_path(run->fusion)->count;
+    return (int64_t)vw_fusion_trajectory(run->fusion)->count;
 }
 
 static inline int64_t fuse_frames_lost(const fuse_run *run)

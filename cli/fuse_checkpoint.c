@@ -78,7 +78,7 @@ bool cli_fuse_checkpoint(fuse_run *run)
 /* Returns whether they account for each of the fusion's frames. */
 static bool read_rows(fuse_run *run, const json_t *rows)
 {
-    const vw_trajectory *path = vw_fusion_path(run->fusion);
+    const vw_trajectory *path = vw_fusion_trajectory(run->fusion);
     const json_int_t most_frames = (json_int_t)1 << 53;
     int64_t pushes = 0;
     size_t fused = 0;

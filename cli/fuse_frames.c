@@ -208,7 +208,7 @@ static vw_status second_pass(fuse_run *run)
 
 static vw_status time_path(fuse_run *run)
 {
-    const vw_timed_pose *next = vw_fusion_path(run->fusion)->poses;
+    const vw_timed_pose *next = vw_fusion_trajectory(run->fusion)->poses;
     vw_status status = vw_trajectory_create(&run->path);
     for (int64_t i = 0; i < run->frames && status == VW_OK; i++)
         if (!cli_fuse_loss(&run->log[i]))

@@ -61,8 +61,8 @@ bool cli_fuse_write_results(fuse_run *run)
         return false;
     }
     cli_fuse_warn(run);
-    const bool is_saved =
-        !settings->save || cli_check(vw_volume_save(vw_fusion_volume(run->fusion), settings->save));
+    const bool is_saved = !settings->save ||
+                          cli_check(vw_volume_write(settings->save, vw_fusion_volume(run->fusion)));
     return write_mesh_and_path(run, has_mesh) && cli_check(write_preview(run)) &&
            cli_fuse_report(run, output_path(run, "report.json").text) && is_saved;
 }

@@ -137,7 +137,7 @@ static int describe_volume(const char *path, bool as_json)
     vw_context *context;
     vw_volume *volume = NULL;
     const bool is_done = cli_check(vw_context_open(&options, &context)) &&
-                         cli_check(vw_volume_load(context, path, &volume)) &&
+                         cli_check(vw_volume_read(context, path, &volume)) &&
                          print_volume(vw_volume_get_info(volume), as_json);
     vw_volume_destroy(&volume);
     vw_context_close(&context);

@@ -14,7 +14,7 @@ static const char ABOUT[] =
 
 static const char EXAMPLES[] = "  voxweld mesh room.vwvol -o room.glb --min-piece 200\n"
                                "  voxweld mesh desk/mesh.ply -o desk.obj\n"
-                               "  voxweld mesh room.vwvol -o cloud.ply --points";
+                               "  voxweld mesh room.vwvol -o cloud.ply --cloud";
 
 typedef struct mesh_settings {
     const char *input, *output;
@@ -49,7 +49,7 @@ static int extract(const mesh_settings *settings, vw_mesh **mesh)
     const int exit_status = cli_open_context(&settings->context, &context);
     if (exit_status != CLI_DONE)
         return exit_status;
-    const bool is_made = cli_check(vw_volume_load(context, settings->input, &volume)) &&
+    const bool is_made = cli_check(vw_volume_read(context, settings->input, &volume)) &&
                          cli_check(vw_volume_mesh(volume, settings->min_weight, mesh));
     vw_volume_destroy(&volume);
     vw_context_close(&context);
@@ -64,7 +64,7 @@ static int load(const mesh_settings *settings, vw_mesh **mesh)
         cli_error("--min-weight is for a saved volume; a .ply has no weights");
         return CLI_WRONG_USAGE;
     }
-    return cli_exit_status(vw_mesh_read_ply(settings->input, mesh));
+    return cli_exit_status(vw_mesh_read(settings->input, mesh));
 }
 
 static bool finish(const mesh_settings *settings, vw_mesh **mesh)
@@ -95,7 +95,7 @@ int cli_mesh(int argc, char **argv)
                  &settings.min_weight, .min = 1, .max = UINT16_MAX),
         CLI_FLAG("--min-piece", "TRIANGLES", "leave out loose pieces with fewer (keep all)",
                  cli_integer, &settings.min_piece, .max = INT32_MAX),
-        CLI_FLAG("--points", NULL, "write the vertices alone, as a point cloud", cli_set_true,
+        CLI_FLAG("--cloud", NULL, "write the vertices alone, as a point cloud", cli_set_true,
                  &settings.points),
     };
     const cli_syntax syntax = {

@@ -60,9 +60,9 @@ int cli_simulate(int argc, char **argv)
                  &(cli_size_target){&options.width, &options.height}),
         CLI_FLAG("--noise", "SCALE", "of the sensor's errors; 0 for exact depth (1)", cli_number,
                  &options.noise, .max = VW_MAX_SIMULATED_NOISE),
-        CLI_FLAG("--distortion", "M", "depth's bias in the corners at 2 m; makes paths drift (0)",
-                 cli_number, &options.distortion, .min = -VW_MAX_SIMULATED_DISTORTION,
-                 .max = VW_MAX_SIMULATED_DISTORTION),
+        CLI_FLAG("--depth-bias", "M", "depth's bias in the corners at 2 m; makes paths drift (0)",
+                 cli_number, &options.depth_bias, .min = -VW_MAX_SIMULATED_BIAS,
+                 .max = VW_MAX_SIMULATED_BIAS),
         CLI_FLAG("--seed", "N", "picks the noise (1)", cli_seed, &options.seed),
     };
     const cli_syntax syntax = {

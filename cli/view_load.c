@@ -147,7 +147,7 @@ static const vw_tensor *view_triples(void *data, vw_dtype dtype, size_t count, v
 static bool add_ply(const view_input *input, vw_viewer *viewer)
 {
     vw_mesh *mesh;
-    if (!cli_check(vw_mesh_read_ply(input->file, &mesh)))
+    if (!cli_check(vw_mesh_read(input->file, &mesh)))
         return false;
     const size_t count = mesh->vertex_count;
     cloud made;

@@ -28,10 +28,10 @@ enum {
 
 typedef struct warp_run {
     const char *file, *output;
-    const char *points_path, *raster_path, *volume_path, *mesh_path;
+    const char *points_path, *raster_path, *mesh_path;
     int draws;
     vw_deform_options options;
-    vw_draw_options drawing;
+    vw_random_options drawing;
 
     vw_context *context;
     vw_points *points;
@@ -47,7 +47,7 @@ static vw_status read_data(warp_run *run, int dimension)
     if (run->points_path)
         return vw_points_read(run->points_path, dimension, &run->points);
     if (run->mesh_path)
-        return vw_mesh_read_ply(run->mesh_path, &run->mesh);
+        return vw_mesh_read(run->mesh_path, &run->mesh);
     return run->raster ? VW_OK : vw_raster_read(run->raster_path, &run->raster);
 }
 
@@ -131,11 +131,12 @@ static bool draw(warp_run *run, vw_deformation **deformations)
         for (int64_t i = 0; vertices.coordinates && i < 3 * vertices.count; i++)
             vertices.coordinates[i] = run->mesh->positions[i];
     }
-    vw_draw_options options = run->drawing;
+    vw_random_options options = run->drawing;
     options.grid = vw_raster_grid(run->raster);
     options.points = run->mesh ? &vertices : run->points;
     options.zero_boundary = run->raster != NULL; /* points have no frame to stay in */
-    const vw_status status = vw_deformation_draw(run->context, &options, run->draws, deformations);
+    const vw_status status =
+        vw_deformation_random(run->context, &options, run->draws, deformations);
     free(vertices.coordinates);
     return cli_check(status);
 }
@@ -162,25 +163,25 @@ static bool use_random(warp_run *run)
     return done;
 }
 
-static bool shapes_draws(const vw_draw_options *given)
+static bool shapes_draws(const vw_random_options *given)
 {
-    const vw_draw_options usual = vw_draw_defaults();
+    const vw_random_options usual = vw_random_defaults();
     return given->strength != usual.strength || given->length_scale != usual.length_scale ||
            given->boxes || given->volume_preserving || given->seed;
 }
 
 static const char *find_misuse(const warp_run *run)
 {
-    const int rasters = !!run->raster_path + !!run->volume_path;
+    const int rasters = !!run->raster_path;
     const int inputs = rasters + !!run->points_path + !!run->mesh_path;
     if (!run->file == !run->draws)
         return "give either FILE or --random";
     if (inputs > 1 || (inputs == 0 && (run->output || run->draws)))
-        return "give one of --points, --image, --volume and --mesh";
+        return "give one of --points, --image and --mesh";
     if (inputs && !run->output)
         return "--output is missing";
-    if (run->mesh_path && run->file && !cli_has_suffix(run->output, ".ply"))
-        return "a mesh is written as PLY, so --output must end in .ply";
+    if (run->mesh_path && run->file && vw_mesh_check_name(run->output) != VW_OK)
+        return vw_last_error();
     if (!rasters && (run->options.nearest || run->options.extend))
         return "--nearest and --extend are for an image or a volume";
     if (run->options.world && (rasters || run->draws))
@@ -192,13 +193,13 @@ static const char *find_misuse(const warp_run *run)
 
 int cli_warp(int argc, char **argv)
 {
-    warp_run run = {.options = vw_deform_defaults(), .drawing = vw_draw_defaults()};
+    warp_run run = {.options = vw_deform_defaults(), .drawing = vw_random_defaults()};
     vw_context_options context = vw_context_defaults();
     const cli_flag flags[] = {
         CLI_FLAG("--points", "IN", "CSV, TSV, TXT or NPY; other columns are kept", cli_text,
                  &run.points_path),
-        CLI_FLAG("--image", "IN", "PNG, JPEG or NPY", cli_text, &run.raster_path),
-        CLI_FLAG("--volume", "IN", "NIfTI or NPY", cli_text, &run.volume_path),
+        CLI_FLAG("--image", "IN", "or a volume: PNG, JPEG, NIfTI or NPY", cli_text,
+                 &run.raster_path),
         CLI_FLAG("--mesh", "IN", "PLY", cli_text, &run.mesh_path),
         CLI_FLAG("--output", "OUT", "the file to write, whose name gives its format", cli_text,
                  &run.output, .alias = "-o"),
@@ -225,7 +226,7 @@ int cli_warp(int argc, char **argv)
         CLI_FLAG("--seed", "N", "picks the warps (0)", cli_seed, &run.drawing.seed),
     };
     const cli_syntax syntax = {
-        .usage = "warp FILE|--random N [--points|--image|--volume|--mesh IN -o OUT] [options]",
+        .usage = "warp FILE|--random N [--points|--image|--mesh IN -o OUT] [options]",
         .about = ABOUT,
         .examples = EXAMPLES,
         .flags = flags,
@@ -240,8 +241,6 @@ int cli_warp(int argc, char **argv)
         cli_error("%s; usage: voxweld %s", find_misuse(&run), syntax.usage);
         return CLI_WRONG_USAGE;
     }
-    if (run.volume_path)
-        run.raster_path = run.volume_path;
     if (run.options.nearest &&
         (cli_has_suffix(run.output, ".jpg") || cli_has_suffix(run.output, ".jpeg")))
         cli_warn("JPEG changes values; labels need PNG or NPY");

@@ -40,12 +40,12 @@ static void fill(vw_context *context, vw_kernel *kernel, vw_shared *pixels, floa
     vw_tensor mapped;
     int width = WIDTH, height = HEIGHT;
     const vw_launch_options shape = vw_launch_over(width * height, 256);
-    check(vw_shared_map(1, &pixels, VW_ACCESS_WRITE, &mapped));
+    check(vw_shared_map(&pixels, 1, VW_ACCESS_WRITE, &mapped));
     if (kernel)
         check(vw_kernel_launch(kernel, &shape, (void *[]){&mapped.data, &width, &height, &time}));
     else
         check(vw_fill(context, mapped.data, 128, sizeof(uint8_t[HEIGHT][WIDTH][4])));
-    check(vw_shared_unmap(1, &pixels));
+    check(vw_shared_unmap(&pixels, 1));
 }
 
 int main(int argc, char **argv)
@@ -76,6 +76,6 @@ int main(int argc, char **argv)
     if (options.headless)
         check(vw_viewer_write(viewer, argv[1]));
     vw_module_destroy(&module);
-    vw_shared_release(&pixels);
+    vw_shared_destroy(&pixels);
     vw_viewer_close(&viewer);
 }

@@ -56,10 +56,10 @@ static void paint(vw_kernel *kernel, const vw_layer *layer, float time)
     vw_tensor mapped[2];
     int count = SIDE * SIDE;
     const vw_launch_options shape = vw_launch_over(count, 256);
-    check(vw_shared_map(2, buffers, VW_ACCESS_READ_WRITE, mapped));
+    check(vw_shared_map(buffers, 2, VW_ACCESS_READ_WRITE, mapped));
     check(vw_kernel_launch(kernel, &shape,
                            (void *[]){&mapped[0].data, &mapped[1].data, &count, &time}));
-    check(vw_shared_unmap(2, buffers));
+    check(vw_shared_unmap(buffers, 2));
 }
 
 int main(int argc, char **argv)

@@ -52,7 +52,7 @@ int main(void)
     check(vw_coords_insert(manager, &points, &insert, &voxels, &to_voxels));
     const int64_t rows = vw_coords_get_info(voxels)->rows;
     const vw_tensor fine = matrix(context, rows, 3, NULL);
-    check(vw_sparse_pool(to_voxels, VW_POOL_AVERAGE, &points, &fine, NULL));
+    check(vw_sparse_pool(to_voxels, VW_POOL_MEAN, &points, &fine, NULL));
 
     /* A layer is a map, which knows the size of the output, and then one call. */
     const vw_window_options window = vw_window_cube(2, 2);

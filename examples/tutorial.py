@@ -14,7 +14,7 @@ torch.manual_seed(0)
 
 # Scan a room twice, the second time with a sensor that bends it. Folders of frames would do too.
 sensors = [
-    voxweld.Simulation(width=320, height=240, loop_frames=90, distortion=d) for d in (0, 0.03)
+    voxweld.Simulation(width=320, height=240, loop_frames=90, depth_bias=d) for d in (0, 0.03)
 ]
 first, bent = (voxweld.fuse(x, use_poses=True, voxel_size=0.02, device=device) for x in sensors)
 

@@ -26,6 +26,9 @@ SCALARS = {
     **{f"{name}_t": f"c_{name}" for name in ("uint8", "uint16", "uint32", "uint64")},
 }
 
+# So that the parser knows them for types.
+PRELUDE = "".join(f"typedef int {name};" for name in SCALARS if name.endswith(("_t", "bool")))
+
 HEADING = '''"""The C API, as include/voxweld declares it. Written by python/generate_api.py."""
 
 import ctypes as c
@@ -127,9 +130,8 @@ class Translator:
 def generate() -> str:
     macros = re.findall(r"^#define (VW_\w+) (\d+)$", preprocess("-dM"), re.MULTILINE)
     limits = [f"{name} = {value}" for name, value in sorted(macros)]
-    prelude = "".join(f"typedef int {name};" for name in SCALARS if name.endswith(("_t", "bool")))
     translator = Translator()
-    for node in CParser().parse(prelude + preprocess()).ext:
+    for node in CParser().parse(PRELUDE + preprocess()).ext:
         translator.add(node)
     text = "\n".join([HEADING, "", *limits, *translator.blocks])
     return text.replace("\n\n\nclass", "\n\nclass").strip() + "\n"

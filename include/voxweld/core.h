@@ -5,7 +5,9 @@
  * the remedy.
  *
  * Option structs start with their own size, so that they can grow without breaking programs that
- * are already compiled. Always start one from its vw_*_defaults() function.
+ * are already compiled. Always start one from its vw_*_defaults() function; or copy one that the
+ * library owns, and set the copy's `size` to its sizeof. Structs that only the library makes may
+ * grow too. All others never change.
  *
  * Destructors take the address of a handle, which may hold null, and set it to null. */
 #ifndef VOXWELD_CORE_H

@@ -14,8 +14,7 @@
 
 typedef struct vw_deformation vw_deformation;
 
-/* The raster whose samples are a frame's coordinates. All zeros if there is none. Unlike the
- * structs that start with their size, it will not grow. */
+/* The raster whose samples are a frame's coordinates. All zeros if there is none. */
 typedef struct vw_grid {
     int64_t shape[3]; /* x first, and zero beyond the dimension */
     vw_placement placement;
@@ -23,25 +22,26 @@ typedef struct vw_grid {
 
 VW_API vw_grid vw_raster_grid(const vw_raster *raster);
 
-typedef struct vw_frames {
+typedef struct vw_deformation_frames {
     size_t size;
     const double *affine; /* [n, n + 1], with the offset last; null is the identity */
     vw_grid fixed, moving;
-} vw_frames;
+} vw_deformation_frames;
 
-VW_API void vw_frames_init(vw_frames *frames, size_t size);
+VW_API void vw_deformation_frames_init(vw_deformation_frames *frames, size_t size);
 
-static inline vw_frames vw_frames_defaults(void)
+static inline vw_deformation_frames vw_deformation_frames_defaults(void)
 {
-    vw_frames frames;
-    vw_frames_init(&frames, sizeof frames);
+    vw_deformation_frames frames;
+    vw_deformation_frames_init(&frames, sizeof frames);
     return frames;
 }
 
 /* Copies the field of `theta`, in any basis, and runs on the space's context. The space need not
  * outlive it. Null frames are the defaults. */
 VW_API vw_status vw_deformation_create(const vw_warp_space *space, const double *theta,
-                                       const vw_frames *frames, vw_deformation **deformation);
+                                       const vw_deformation_frames *frames,
+                                       vw_deformation **deformation);
 
 VW_API void vw_deformation_destroy(vw_deformation **deformation);
 
@@ -49,8 +49,8 @@ typedef struct vw_deformation_info {
     int dimension;
     vw_warp_space *space; /* with a basis of vertices */
     const double *theta;
-    const double *velocities; /* [vertices, n] */
-    const vw_frames *frames;  /* whose affine is not null */
+    const double *velocities;            /* [vertices, n] */
+    const vw_deformation_frames *frames; /* whose affine is not null */
     /* From vw_register_rasters(): how well their edges then correlate, from 0 to 1, with a warning
      * in the log if that is poor. Otherwise NaN; files do not keep it. */
     double correlation;
@@ -106,7 +106,7 @@ VW_API vw_status vw_deform_raster(const vw_deformation *deformation,
                                   const vw_deform_options *options, const vw_raster *raster,
                                   vw_raster **deformed);
 
-typedef struct vw_draw_options {
+typedef struct vw_random_options {
     size_t size;
     /* Where it acts: on a grid, or else on the box round some points of at most three dimensions.
      */
@@ -119,21 +119,21 @@ typedef struct vw_draw_options {
     bool zero_boundary;  /* true by default, so that nothing enters or leaves a picture */
     bool volume_preserving;
     uint64_t seed;
-} vw_draw_options;
+} vw_random_options;
 
-VW_API void vw_draw_options_init(vw_draw_options *options, size_t size);
+VW_API void vw_random_options_init(vw_random_options *options, size_t size);
 
-static inline vw_draw_options vw_draw_defaults(void)
+static inline vw_random_options vw_random_defaults(void)
 {
-    vw_draw_options options;
-    vw_draw_options_init(&options, sizeof options);
+    vw_random_options options;
+    vw_random_options_init(&options, sizeof options);
     return options;
 }
 
 /* Draws `count` smooth random deformations, for augmenting data. Number i depends only on the
  * options and i. The field may have 2,048 parameters, as 22 x 22 or 7 x 7 x 7 boxes have. */
-VW_API vw_status vw_deformation_draw(vw_context *context, const vw_draw_options *options, int count,
-                                     vw_deformation **deformations);
+VW_API vw_status vw_deformation_random(vw_context *context, const vw_random_options *options,
+                                       int count, vw_deformation **deformations);
 
 /* What a picture of a deformation shows. Either pair may be null. */
 typedef struct vw_overlay {

@@ -117,7 +117,7 @@ VW_API const vw_fusion_state *vw_fusion_get_state(const vw_fusion *fusion);
 
 /* The poses of all fused frames, as they lie in the volume. Their times are frame numbers, which
  * count every push from zero. Owned by the fusion, and kept up to date by it. */
-VW_API const vw_trajectory *vw_fusion_path(const vw_fusion *fusion);
+VW_API const vw_trajectory *vw_fusion_trajectory(const vw_fusion *fusion);
 
 /* A verified revisit. */
 typedef struct vw_loop {
@@ -155,7 +155,7 @@ VW_API vw_status vw_fusion_replay(vw_fusion *fusion, int64_t frame, const vw_ten
 VW_API vw_status vw_fusion_continue(vw_context *context, const char *path,
                                     const vw_fusion_options *options, vw_fusion **fusion);
 
-/* As vw_volume_save(), with all that is needed to resume: the path, the keyframes and the loops.
+/* As vw_volume_write(), with all that is needed to resume: the path, the keyframes and the loops.
  * `notes` is text of the caller's own, or null. */
 VW_API vw_status vw_fusion_checkpoint(vw_fusion *fusion, const char *path, const char *notes);
 
@@ -179,11 +179,11 @@ VW_API vw_volume *vw_fusion_volume(vw_fusion *fusion);
 
 /* The maps measured from a frame, in the camera's axes, zero where they are not defined. */
 typedef enum vw_frame_map {
-    VW_MAP_RAW_DEPTH, /* float32 [height, width], metres, as integrated; level 0 only */
-    VW_MAP_DEPTH,     /* float32 [height, width], metres, after the bilateral filter */
-    VW_MAP_VERTICES,  /* float32 [height, width, 3] */
-    VW_MAP_NORMALS,   /* float32 [height, width, 3], unit length, facing the camera */
-    VW_MAP_VALID,     /* uint8 [height, width], 1 where there is both a vertex and a normal */
+    VW_FRAME_RAW_DEPTH, /* float32 [height, width], metres, as integrated; level 0 only */
+    VW_FRAME_DEPTH,     /* float32 [height, width], metres, after the bilateral filter */
+    VW_FRAME_VERTICES,  /* float32 [height, width, 3] */
+    VW_FRAME_NORMALS,   /* float32 [height, width, 3], unit length, facing the camera */
+    VW_FRAME_VALID,     /* uint8 [height, width], 1 where there is both a vertex and a normal */
 } vw_frame_map;
 
 /* A view of one map of the latest frame, on the fusion's device, valid until the next push. Heed

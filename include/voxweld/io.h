@@ -22,7 +22,7 @@ VW_API vw_status vw_pose_read(const char *path, vw_pose *pose);
 
 /* Reads PLY, in ASCII or either byte order. Polygons become fans of triangles, and a point cloud
  * has none. What a mesh does not hold is skipped, with a warning in the log. */
-VW_API vw_status vw_mesh_read_ply(const char *path, vw_mesh **mesh);
+VW_API vw_status vw_mesh_read(const char *path, vw_mesh **mesh);
 
 /* Writes binary PLY, OBJ or binary glTF, as the name ends in .ply, .obj or .glb, with the normals
  * and colours that the mesh has. One without triangles is written as a point cloud. */

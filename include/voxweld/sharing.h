@@ -71,13 +71,13 @@ VW_API vw_status vw_shared_create(vw_sharing *sharing, vw_shared_kind kind, vw_d
                                   int rank, const int64_t *shape, vw_shared **shared);
 
 /* Borrows the caller's object. A buffer must be large enough, and a texture of that size. Until it
- * is released, only vw_shared_resize() may give it new storage. */
+ * is destroyed, only vw_shared_resize() may give it new storage. */
 VW_API vw_status vw_shared_register(vw_sharing *sharing, vw_shared_kind kind, unsigned name,
                                     vw_dtype dtype, int rank, const int64_t *shape,
                                     vw_shared **shared);
 
 /* Unmaps it if need be, and deletes the object unless it was borrowed. */
-VW_API void vw_shared_release(vw_shared **shared);
+VW_API void vw_shared_destroy(vw_shared **shared);
 
 /* Gives it another shape of the same rank, with undefined contents. It keeps its name. */
 VW_API vw_status vw_shared_resize(vw_shared *shared, const int64_t *shape);
@@ -92,11 +92,11 @@ typedef enum vw_access {
  * each. Work queued on the current stream follows the drawing asked for so far. The addresses last
  * until unmapping. Mapping is slow, so map all that a frame needs in one call. If one is mapped
  * already, or anything else fails, none is mapped by the call. */
-VW_API vw_status vw_shared_map(int count, vw_shared *const *shared, vw_access access,
+VW_API vw_status vw_shared_map(vw_shared *const *shared, int count, vw_access access,
                                vw_tensor *tensors);
 
 /* Gives them back. Later drawing follows the work queued on the current stream. */
-VW_API vw_status vw_shared_unmap(int count, vw_shared *const *shared);
+VW_API vw_status vw_shared_unmap(vw_shared *const *shared, int count);
 
 /* Its name in OpenGL, to bind. Ask before each use: it is an error while the object is mapped. */
 VW_API vw_status vw_shared_use(const vw_shared *shared, unsigned *name);

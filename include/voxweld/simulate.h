@@ -12,7 +12,7 @@ typedef struct vw_simulation vw_simulation;
 
 #define VW_MAX_SIMULATED_FRAMES 1000000
 #define VW_MAX_SIMULATED_NOISE 10
-#define VW_MAX_SIMULATED_DISTORTION 0.2
+#define VW_MAX_SIMULATED_BIAS 0.2
 
 typedef enum vw_simulated_scene {
     VW_SCENE_ROOM, /* a furnished living room */
@@ -38,7 +38,7 @@ typedef struct vw_simulation_options {
     double noise;
     /* Metres, -0.2 to 0.2, by which a reading at 2 m is too far in the image's corners. It bends
      * what is flat, as an uncalibrated sensor does, and makes a long path drift; zero. */
-    double distortion;
+    double depth_bias;
     uint64_t seed; /* picks the noise; the scene and the path stay the same; 1 */
 } vw_simulation_options;
 

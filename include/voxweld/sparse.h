@@ -85,9 +85,9 @@ VW_API vw_status vw_sparse_channelwise_backward(vw_map *map, const vw_tensor *in
 
 /* An output row with no input row is zeros. "First" is by offset, or in a group by row. */
 typedef enum vw_pool_mode {
-    VW_POOL_SUM, /* weighted, over an interpolation's map or its transpose; there the only mode */
-    VW_POOL_AVERAGE, /* of the rows that are there */
-    VW_POOL_MAX,     /* NaN wins, and of equals the first */
+    VW_POOL_SUM,  /* weighted, over an interpolation's map or its transpose; there the only mode */
+    VW_POOL_MEAN, /* of the rows that are there */
+    VW_POOL_MAX,  /* NaN wins, and of equals the first */
     VW_POOL_FIRST,
 } vw_pool_mode;
 
@@ -114,8 +114,9 @@ VW_API vw_status vw_sparse_pool_labels(vw_map *map, const vw_tensor *labels, int
 VW_API vw_status vw_sparse_union(vw_map *const *maps, const vw_tensor *const *inputs, int count,
                                  const vw_tensor *output);
 
-VW_API vw_status vw_sparse_union_backward(vw_map *const *maps, const vw_tensor *output_gradient,
-                                          int count, const vw_tensor *const *input_gradients);
+VW_API vw_status vw_sparse_union_backward(vw_map *const *maps, int count,
+                                          const vw_tensor *output_gradient,
+                                          const vw_tensor *const *input_gradients);
 
 typedef enum vw_broadcast_mode {
     VW_BROADCAST_ADD,

@@ -113,7 +113,7 @@ VW_API vw_status vw_viewer_add_mesh(vw_viewer *viewer, const vw_mesh *mesh);
 VW_API vw_status vw_viewer_add_trajectory(vw_viewer *viewer, const vw_trajectory *trajectory);
 
 /* Shows pixels or a texture of the viewer's sharing, as they are at each drawing. They are
- * borrowed, and may be released once the viewer is cleared or will draw no more. */
+ * borrowed, and may be destroyed once the viewer is cleared or will draw no more. */
 VW_API vw_status vw_viewer_add_image(vw_viewer *viewer, vw_shared *image);
 
 typedef struct vw_animation {

@@ -13,10 +13,10 @@ typedef struct vw_volume vw_volume;
 
 /* Saves it, with the places it was seen from, as docs/formats.md describes. Settle its fusion
  * first. A write that fails leaves an earlier file as it was. */
-VW_API vw_status vw_volume_save(vw_volume *volume, const char *path);
+VW_API vw_status vw_volume_write(const char *path, const vw_volume *volume);
 
 /* Reads such a file, or the volume of a checkpoint, on any device. */
-VW_API vw_status vw_volume_load(vw_context *context, const char *path, vw_volume **volume);
+VW_API vw_status vw_volume_read(vw_context *context, const char *path, vw_volume **volume);
 
 /* Makes one volume of several in the same world, which may be on any devices. Each voxel is the
  * mean of theirs, weighted by the frames that saw them. They must have one voxel size and one
@@ -59,7 +59,7 @@ VW_API vw_status vw_volume_raycast_into(vw_volume *volume, const vw_camera *came
 
 /* Reads the field at any points: float32 or float64 [N, 3], in metres, on the host or the volume's
  * device. Each result is densely packed float32 on that device, or null if it is not wanted. The
- * work is queued on the current stream.
+ * work is queued on the current stream, and reads points on the host as vw_copy() does.
  *
  * distances  [N], metres: trilinear, positive outside, and at most the truncation distance. It is
  *            NaN unless all eight voxels round the point have been seen.

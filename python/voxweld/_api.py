@@ -288,7 +288,7 @@ class vw_grid(Struct):
 
 vw_raster_grid = declare("vw_raster_grid", vw_grid, c.POINTER(vw_raster))
 
-class vw_frames(Options):
+class vw_deformation_frames(Options):
     __slots__ = ()
     _fields_ = (
         ("size", c.c_size_t),
@@ -297,10 +297,12 @@ class vw_frames(Options):
         ("moving", vw_grid),
     )
 
-vw_frames_init = declare("vw_frames_init", None, c.POINTER(vw_frames), c.c_size_t)
+vw_deformation_frames_init = declare(
+    "vw_deformation_frames_init", None, c.POINTER(vw_deformation_frames), c.c_size_t
+)
 vw_deformation_create = declare(
-    "vw_deformation_create", Status, c.c_void_p, c.POINTER(c.c_double), c.POINTER(vw_frames),
-    c.POINTER(c.c_void_p)
+    "vw_deformation_create", Status, c.c_void_p, c.POINTER(c.c_double),
+    c.POINTER(vw_deformation_frames), c.POINTER(c.c_void_p)
 )
 vw_deformation_destroy = declare("vw_deformation_destroy", None, c.POINTER(c.c_void_p))
 
@@ -311,7 +313,7 @@ class vw_deformation_info(Struct):
         ("space", c.c_void_p),
         ("theta", c.POINTER(c.c_double)),
         ("velocities", c.POINTER(c.c_double)),
-        ("frames", c.POINTER(vw_frames)),
+        ("frames", c.POINTER(vw_deformation_frames)),
         ("correlation", c.c_double),
     )
 
@@ -349,7 +351,7 @@ vw_deform_raster = declare(
     c.POINTER(c.POINTER(vw_raster))
 )
 
-class vw_draw_options(Options):
+class vw_random_options(Options):
     __slots__ = ()
     _fields_ = (
         ("size", c.c_size_t),
@@ -363,9 +365,11 @@ class vw_draw_options(Options):
         ("seed", c.c_uint64),
     )
 
-vw_draw_options_init = declare("vw_draw_options_init", None, c.POINTER(vw_draw_options), c.c_size_t)
-vw_deformation_draw = declare(
-    "vw_deformation_draw", Status, c.c_void_p, c.POINTER(vw_draw_options), c.c_int,
+vw_random_options_init = declare(
+    "vw_random_options_init", None, c.POINTER(vw_random_options), c.c_size_t
+)
+vw_deformation_random = declare(
+    "vw_deformation_random", Status, c.c_void_p, c.POINTER(vw_random_options), c.c_int,
     c.POINTER(c.c_void_p)
 )
 
@@ -663,8 +667,8 @@ vw_pose_from_matrix = declare(
     "vw_pose_from_matrix", Status, c.POINTER(c.c_double), c.POINTER(vw_pose)
 )
 vw_camera_resize = declare("vw_camera_resize", vw_camera, c.POINTER(vw_camera), c.c_int, c.c_int)
-vw_volume_save = declare("vw_volume_save", Status, c.c_void_p, c.c_char_p)
-vw_volume_load = declare("vw_volume_load", Status, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p))
+vw_volume_write = declare("vw_volume_write", Status, c.c_char_p, c.c_void_p)
+vw_volume_read = declare("vw_volume_read", Status, c.c_void_p, c.c_char_p, c.POINTER(c.c_void_p))
 vw_volume_merge = declare(
     "vw_volume_merge", Status, c.c_void_p, c.POINTER(c.c_void_p), c.c_int, c.POINTER(c.c_void_p)
 )
@@ -898,7 +902,7 @@ class vw_fusion_state(Struct):
     )
 
 vw_fusion_get_state = declare("vw_fusion_get_state", c.POINTER(vw_fusion_state), c.c_void_p)
-vw_fusion_path = declare("vw_fusion_path", c.POINTER(vw_trajectory), c.c_void_p)
+vw_fusion_trajectory = declare("vw_fusion_trajectory", c.POINTER(vw_trajectory), c.c_void_p)
 
 class vw_loop(Struct):
     __slots__ = ()
@@ -926,17 +930,17 @@ vw_fusion_resume = declare(
 vw_fusion_notes = declare("vw_fusion_notes", c.c_char_p, c.c_void_p)
 vw_fusion_get_options = declare("vw_fusion_get_options", c.POINTER(vw_fusion_options), c.c_void_p)
 vw_fusion_volume = declare("vw_fusion_volume", c.c_void_p, c.c_void_p)
-VW_MAP_RAW_DEPTH = 0
-VW_MAP_DEPTH = 1
-VW_MAP_VERTICES = 2
-VW_MAP_NORMALS = 3
-VW_MAP_VALID = 4
+VW_FRAME_RAW_DEPTH = 0
+VW_FRAME_DEPTH = 1
+VW_FRAME_VERTICES = 2
+VW_FRAME_NORMALS = 3
+VW_FRAME_VALID = 4
 vw_fusion_map = declare("vw_fusion_map", Status, c.c_void_p, c.c_int, c.c_int, c.POINTER(vw_tensor))
 vw_folder_prepare = declare("vw_folder_prepare", Status, c.c_char_p)
 vw_file_write = declare("vw_file_write", Status, c.c_char_p, c.c_void_p, c.c_size_t)
 vw_intrinsics_read = declare("vw_intrinsics_read", Status, c.c_char_p, c.POINTER(c.c_double))
 vw_pose_read = declare("vw_pose_read", Status, c.c_char_p, c.POINTER(vw_pose))
-vw_mesh_read_ply = declare("vw_mesh_read_ply", Status, c.c_char_p, c.POINTER(c.POINTER(vw_mesh)))
+vw_mesh_read = declare("vw_mesh_read", Status, c.c_char_p, c.POINTER(c.POINTER(vw_mesh)))
 vw_mesh_write = declare("vw_mesh_write", Status, c.c_char_p, c.POINTER(vw_mesh))
 vw_mesh_check_name = declare("vw_mesh_check_name", Status, c.c_char_p)
 vw_array_read = declare(
@@ -1053,15 +1057,15 @@ vw_shared_register = declare(
     "vw_shared_register", Status, c.c_void_p, c.c_int, c.c_uint, c.c_int, c.c_int,
     c.POINTER(c.c_int64), c.POINTER(c.c_void_p)
 )
-vw_shared_release = declare("vw_shared_release", None, c.POINTER(c.c_void_p))
+vw_shared_destroy = declare("vw_shared_destroy", None, c.POINTER(c.c_void_p))
 vw_shared_resize = declare("vw_shared_resize", Status, c.c_void_p, c.POINTER(c.c_int64))
 VW_ACCESS_WRITE = 1
 VW_ACCESS_READ = 2
 VW_ACCESS_READ_WRITE = 3
 vw_shared_map = declare(
-    "vw_shared_map", Status, c.c_int, c.POINTER(c.c_void_p), c.c_int, c.POINTER(vw_tensor)
+    "vw_shared_map", Status, c.POINTER(c.c_void_p), c.c_int, c.c_int, c.POINTER(vw_tensor)
 )
-vw_shared_unmap = declare("vw_shared_unmap", Status, c.c_int, c.POINTER(c.c_void_p))
+vw_shared_unmap = declare("vw_shared_unmap", Status, c.POINTER(c.c_void_p), c.c_int)
 vw_shared_use = declare("vw_shared_use", Status, c.c_void_p, c.POINTER(c.c_uint))
 VW_SCENE_ROOM = 0
 VW_SCENE_HALL = 1
@@ -1078,7 +1082,7 @@ class vw_simulation_options(Options):
         ("frames", c.c_int),
         ("threads", c.c_int),
         ("noise", c.c_double),
-        ("distortion", c.c_double),
+        ("depth_bias", c.c_double),
         ("seed", c.c_uint64),
     )
 
@@ -1247,7 +1251,7 @@ vw_sparse_channelwise_backward = declare(
     Described, Described, Described
 )
 VW_POOL_SUM = 0
-VW_POOL_AVERAGE = 1
+VW_POOL_MEAN = 1
 VW_POOL_MAX = 2
 VW_POOL_FIRST = 3
 vw_sparse_pool = declare(
@@ -1263,7 +1267,7 @@ vw_sparse_union = declare(
     "vw_sparse_union", Status, c.POINTER(c.c_void_p), c.POINTER(Described), c.c_int, Described
 )
 vw_sparse_union_backward = declare(
-    "vw_sparse_union_backward", Status, c.POINTER(c.c_void_p), Described, c.c_int,
+    "vw_sparse_union_backward", Status, c.POINTER(c.c_void_p), c.c_int, Described,
     c.POINTER(Described)
 )
 VW_BROADCAST_ADD = 0

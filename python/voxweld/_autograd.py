@@ -5,12 +5,14 @@ torch.library takes longer than a whole convolution's launch.
 """
 
 import functools
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 from . import _operations, _tracing
 from ._context import Context, Resource, Stream
@@ -23,6 +25,8 @@ from .errors import Error
 # The subject is second. The shape is the output's, or going backward the first input's.
 Job: TypeAlias = tuple[Operation, Any, Resource, Settings, Shape]
 Inputs: TypeAlias = Sequence[Any]  # tensors, or None where one is optional
+
+HAS_OPERATIONS = hasattr(torch.library, "custom_op")  # from version 2.4
 
 to_dlpack = torch._C._to_dlpack  # torch.utils.dlpack has it too, but not for the type checker
 _exchange = getattr(Tensor, "__dlpack_c_exchange_api__", None)
@@ -155,6 +159,12 @@ def _lease(subject: object) -> tuple[Tensor, int]:
 def apply_in_graph(
     operation: Operation, subject: Any, settings: Settings, shape: Shape, inputs: Inputs
 ) -> Tensor:
+    if forward_ad._current_level >= 0:  # in which their tangents would silently be zero
+        raise Error("Voxweld's operations have no forward-mode derivative")
+    if not HAS_OPERATIONS:
+        raise Error("tracing Voxweld's operations takes PyTorch 2.4 or later")
+    if torch.jit.is_tracing():  # whose sizes are tensors
+        shape = [int(length) for length in shape]
     lease, serial = (None, subject._serial) if operation.is_warp else _lease(subject)
     floats = [float(value) for value in settings]
     output: Tensor = getattr(torch.ops.voxweld, operation.name)(
@@ -209,14 +219,18 @@ def _register(operation: Operation) -> None:
         return None, None, None, None, *(next(given) if want else None for want in ctx.wanted)
 
     name = f"voxweld::{operation.name}"
+    options: dict[str, Any] = {"mutates_args": ()}
+    if "tags" in inspect.signature(torch.library.custom_op).parameters:
+        # A subject keeps memory from its first call, which must not come from a graph's pool.
+        options["tags"] = (torch.Tag.cudagraph_unsafe,)
     forward_op = torch.library.custom_op(
-        name, run_forward, mutates_args=(), schema=f"({common}, {tensors}) -> Tensor"
+        name, run_forward, schema=f"({common}, {tensors}) -> Tensor", **options
     )
     backward_op = torch.library.custom_op(
         f"{name}_backward",
         run_backward,
-        mutates_args=(),
         schema=f"({common}, bool[] wanted, Tensor gradient, {tensors}) -> Tensor[]",
+        **options,
     )
     forward_op.register_fake(shape_forward)
     backward_op.register_fake(shape_backward)

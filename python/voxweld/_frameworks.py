@@ -199,7 +199,9 @@ class Jax(Framework):
 
     def finish(self, written: Array, resource: Resource) -> Array:
         resource.context.call(api.vw_context_wait)
-        return self.module.from_dlpack(written)
+        array = self.module.from_dlpack(written)
+        # On a GPU, XLA lets go of memory once its last use is queued, and our pool would reuse it.
+        return array if resource.context.gpu is None else array.copy().block_until_ready()
 
 
 NUMPY = NumPy()

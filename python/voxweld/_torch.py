@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.autograd import forward_ad
 from torch.nn import Parameter
 
 from . import _autograd, _native
@@ -24,17 +25,26 @@ _DTYPES = {name: value for name, value in vars(torch).items() if isinstance(valu
 _NAMES = {value: str(value).removeprefix("torch.") for value in _DTYPES.values()}
 
 
+_is_compiling: Any = bool
+_is_jit_tracing, _dispatch_modes = torch._C._is_tracing, torch._C._len_torch_dispatch_stack
+_is_transformed = torch._C._are_functorch_transforms_active
+
+
 def _is_tracing() -> bool:
     """Each of these sees only what goes through PyTorch's dispatcher."""
-    return bool(_is_compiling() or _dispatch_modes() or _is_transformed() or _is_jit_tracing())
+    return bool(
+        _is_compiling()
+        or _dispatch_modes()
+        or _is_transformed()
+        or _is_jit_tracing()
+        or forward_ad._current_level >= 0
+    )
 
 
-if hasattr(torch.library, "custom_op"):  # from version 2.4; before it, graphs end at our calls
-    _is_compiling, _is_jit_tracing = torch.compiler.is_compiling, torch._C._is_tracing
-    _dispatch_modes = torch._C._len_torch_dispatch_stack
-    _is_transformed = torch._C._are_functorch_transforms_active
+Compiler.is_tracing = _is_tracing
+if _autograd.HAS_OPERATIONS:
+    _is_compiling = torch.compiler.is_compiling
     Compiler.is_reading = torch.compiler.is_dynamo_compiling
-    Compiler.is_tracing = _is_tracing
     _autograd.register_operations()
 
 
@@ -77,7 +87,10 @@ class Torch(Framework):
         if not isinstance(value, np.ndarray) and is_on_a_gpu(value):
             return torch.utils.dlpack.from_dlpack(value)
         array = to_host(value)
-        return torch.from_numpy(array.astype(array.dtype.name, order="C")).to(device)
+        # Before version 2.3 it has no uint16, which we would compute with as float32 anyway.
+        lacks_it = array.dtype.name == "uint16" and "uint16" not in _DTYPES
+        dtype = "float32" if lacks_it else array.dtype.name
+        return torch.from_numpy(array.astype(dtype, order="C")).to(device)
 
     def dtype(self, array: Array) -> str:
         return _NAMES[array.dtype]
@@ -122,9 +135,11 @@ class Torch(Framework):
     def allows_tf32(self) -> bool:
         """As for PyTorch's own matrix products."""
         try:
-            return torch.get_float32_matmul_precision() != "highest"
-        except RuntimeError:  # which it raises once the newer, slower setting has been used
-            return bool(torch.backends.cuda.matmul.fp32_precision == "tf32")
+            if torch.get_float32_matmul_precision() == "highest":
+                return False
+        except RuntimeError:  # which it may raise once the newer, slower setting has been used
+            pass
+        return getattr(torch.backends.cuda.matmul, "fp32_precision", "tf32") == "tf32"
 
     def apply(
         self,

@@ -316,27 +316,27 @@ class CoordinateSet:
         _, map = manager._make(api.vw_coords_prune, self._handle, described, count=2)
         return manager._map(map, is_owned=True)
 
-    def window_map(self, window: Window, output: "CoordinateSet | None" = None) -> Map:
+    def window_map(self, window: Window, onto: "CoordinateSet | None" = None) -> Map:
         """The map of a layer. Unless its output set is given, the window decides it."""
-        if output is None and not Compiler.is_reading() and type(window) is Window:
+        if onto is None and not Compiler.is_reading() and type(window) is Window:
             record = self.manager._windows.get((self._record.handle, window._key))
             if record is not None:
                 return Map(self.manager, record)
-        return self._make_window_map(window, output)
+        return self._make_window_map(window, onto)
 
     @untraced
-    def _make_window_map(self, window: Window, output: "CoordinateSet | None") -> Map:
+    def _make_window_map(self, window: Window, onto: "CoordinateSet | None") -> Map:
         manager = self.manager
-        if not isinstance(window, Window) or not isinstance(output, CoordinateSet | None):
-            raise ArgumentError("the window must be a Window, and any output a CoordinateSet")
-        is_lasting = output is None and not window.expand
+        if not isinstance(window, Window) or not isinstance(onto, CoordinateSet | None):
+            raise ArgumentError("the window must be a Window, and `onto` a CoordinateSet")
+        is_lasting = onto is None and not window.expand
         options = options_for(window, manager.dimension)
         if is_lasting and window.transposed and manager._keeps_to_an_id:
             steps = zip(self.tensor_stride, options.stride, strict=False)
             finer = [t // s if s > 0 and t % s == 0 else -1 for t, s in steps]
-            output = manager.find(finer, self.id)
-        if output is not None:
-            options = api.vw_window_options.from_buffer_copy(options).set(output=output._handle)
+            onto = manager.find(finer, self.id)
+        if onto is not None:
+            options = api.vw_window_options.from_buffer_copy(options).set(output=onto._handle)
         made = manager._map(*manager._make(api.vw_map_window, self._handle, options))
         if is_lasting:
             manager._windows[self._handle, window._key] = made._record

@@ -106,7 +106,7 @@ class Deformation:
 
         `strength` and `length_scale` are shares of the longest side.
         """
-        options = api.vw_draw_options(
+        options = api.vw_random_options(
             grid=api.vw_grid().set(shape=tuple(shape)[::-1]),
             strength=strength,
             length_scale=length_scale,
@@ -115,7 +115,7 @@ class Deformation:
             volume_preserving=volume_preserving,
             seed=fresh_seed(seed),
         )
-        return Deformation._made_by(fitting_context(device), api.vw_deformation_draw, options, 1)
+        return Deformation._made_by(fitting_context(device), api.vw_deformation_random, options, 1)
 
     def write(self, path: Path) -> None:
         """As a .vwarp file, which `voxweld warp` applies too."""

@@ -65,14 +65,14 @@ def _fuse_part(frames: Frames, options: dict[str, Any]) -> bytes | None:
     for frame in frames:
         if frame.pose is not None:
             fusion.push(frame.depth, frame.color, frame.pose)
-    return to_file_bytes(fusion.volume.save) if fusion.volume.blocks else None
+    return to_file_bytes(fusion.volume.write) if fusion.volume.blocks else None
 
 
 def _merge_parts(*parts: bytes | None) -> bytes | None:
     given = [part for part in parts if part is not None]
     if len(given) < 2:
         return next(iter(given), None)
-    return to_file_bytes(Volume.merge(Volume._from_bytes(part, "cpu") for part in given).save)
+    return to_file_bytes(Volume.merge(Volume._from_bytes(part, "cpu") for part in given).write)
 
 
 def _sequences(given: Any) -> list[Any]:
@@ -92,14 +92,15 @@ def fuse(
     client: distributed.Client | None = None,
     *,
     frames_per_task: int = 200,
-    device: object = None,
+    result_device: object = None,
     progress: Progress = None,
     **options: Any,
 ) -> Volume:
     """Fuses one or more recordings of one world at their own poses, with the options of Fusion.
 
-    Every worker must find them at the same paths. `client` is by default the current one, and
-    `device` is where the result goes. Progress counts tasks.
+    Every worker must find them at the same paths. A sequence of another kind is pickled for each
+    task, so it should read its frames lazily. `client` is by default the current one. Progress
+    counts tasks.
     """
     if integer("frames_per_task", frames_per_task) < 1:
         raise ArgumentError(f"frames_per_task is {frames_per_task}; it must be at least 1")
@@ -115,12 +116,15 @@ def fuse(
         level = [cluster.submit(_merge_parts, *level[i : i + _MERGED_BY_A_TASK]) for i in starts]
         waiting.update(level)
     # A part is dropped once it is merged. If its worker dies before then, Dask makes it again.
-    for done, task in enumerate(waiting, 1):
-        if task.status == "error":
-            task.result()
-        if progress:
-            progress(done, total + 1)
-    content = level[0].result() if level else None
+    try:
+        for done, task in enumerate(waiting, 1):
+            if task.status == "error":
+                task.result()
+            if progress:
+                progress(done, total + 1)
+        content = level[0].result() if level else None
+    finally:
+        cluster.cancel([*waiting.futures, *level])
     if content is None:
         raise ArgumentError("nothing was fused, since no frame has both a pose and depth in range")
-    return Volume._from_bytes(content, device)
+    return Volume._from_bytes(content, result_device)

@@ -151,7 +151,7 @@ class Fusion:
         return fusion
 
     def checkpoint(self, path: Path, notes: str = "") -> None:
-        """As volume.save(), with all that resume() needs, and with text of the caller's own."""
+        """As volume.write(), with all that resume() needs, and with text of the caller's own."""
         resource = self.volume._resource
         arguments = c_string(path), c_string(notes)
         resource.call(None, api.vw_fusion_checkpoint, resource.handle, *arguments)
@@ -190,7 +190,7 @@ class Fusion:
     @property
     def trajectory(self) -> Trajectory:
         """Of the fused frames, as corrected so far. Its times count the pushes from zero."""
-        path = api.vw_fusion_path(self.volume._resource.handle).contents
+        path = api.vw_fusion_trajectory(self.volume._resource.handle).contents
         return _trajectory([(at.time, pose_from_c(at.pose)) for at in path.poses[: path.count]])
 
     @property

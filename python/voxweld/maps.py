@@ -23,7 +23,7 @@ PoolMode: TypeAlias = Literal["sum", "mean", "max", "first"]
 
 POOL_MODES = {
     "sum": api.VW_POOL_SUM,
-    "mean": api.VW_POOL_AVERAGE,
+    "mean": api.VW_POOL_MEAN,
     "max": api.VW_POOL_MAX,
     "first": api.VW_POOL_FIRST,
 }

@@ -28,7 +28,7 @@ class Mesh:
     @staticmethod
     def read(path: Path) -> "Mesh":
         """From PLY. A point cloud has no triangles."""
-        return mesh_made_by(lambda made: api.vw_mesh_read_ply(c_string(path), made))
+        return mesh_made_by(lambda made: api.vw_mesh_read(c_string(path), made))
 
     def write(self, path: Path) -> None:
         """As binary PLY, OBJ or glTF, by the name's ending: .ply, .obj or .glb."""

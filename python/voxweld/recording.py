@@ -193,7 +193,7 @@ class Simulation:
         height: int = 480,
         loop_frames: int | None = None,
         noise: float = 1,
-        distortion: float = 0,
+        depth_bias: float = 0,
         seed: int = 1,
     ) -> None:
         """The camera goes round once in `loop_frames`, which is also the default for `frames`."""
@@ -203,7 +203,7 @@ class Simulation:
             "height": height,
             "loop_frames": loop_frames,
             "noise": noise,
-            "distortion": distortion,
+            "depth_bias": depth_bias,
             "seed": seed,
         }
         if scene not in _SCENES:

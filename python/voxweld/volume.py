@@ -51,7 +51,7 @@ class Volume:
     """The signed distance field that a Fusion builds. It can be used between any two frames."""
 
     def __init__(self, resource: Resource, handle: Any) -> None:
-        """Volumes come from a Fusion, from load() or from merge()."""
+        """Volumes come from a Fusion, from read() or from merge()."""
         self._resource = resource
         self._handle = handle
         self._info = api.vw_volume_get_info(handle).contents
@@ -64,21 +64,21 @@ class Volume:
         return volume
 
     @staticmethod
-    def load(path: Path, *, device: object = None, threads: int | None = None) -> "Volume":
-        """From a file of save() or Fusion.checkpoint(), or of the command."""
-        return Volume._made_by(device, threads, api.vw_volume_load, c_string(path))
+    def read(path: Path, *, device: object = None, threads: int | None = None) -> "Volume":
+        """From a file of write() or Fusion.checkpoint(), or of the command."""
+        return Volume._made_by(device, threads, api.vw_volume_read, c_string(path))
 
-    def save(self, path: Path) -> None:
-        """For load(), and for a Fusion's `continue_from`. Settle its own fusion first."""
-        self._resource.call(None, api.vw_volume_save, self._handle, c_string(path))
+    def write(self, path: Path) -> None:
+        """For read(), and for a Fusion's `continue_from`. Settle its own fusion first."""
+        self._resource.call(None, api.vw_volume_write, c_string(path), self._handle)
 
     def __reduce__(self) -> Any:
         """As the bytes of its file. What is unpickled is on that process's default device."""
-        return Volume._from_bytes, (to_file_bytes(self.save),)
+        return Volume._from_bytes, (to_file_bytes(self.write),)
 
     @staticmethod
     def _from_bytes(content: bytes, device: object = None) -> "Volume":
-        return from_file_bytes(content, functools.partial(Volume.load, device=device))
+        return from_file_bytes(content, functools.partial(Volume.read, device=device))
 
     @staticmethod
     def merge(volumes: Iterable["Volume"], *, device: object = None) -> "Volume":

@@ -16,7 +16,7 @@ VW_INLINE float dot_product(const float *a, const float *b)
 
 VW_INLINE void sample_surface(const sampling_pass *pass, int row)
 {
-    const int64_t first = 3 * spread_index(row, pass->vertices);
+    const int64_t first = 3 * (row * pass->stride % pass->vertices);
     for (int axis = 0; axis < 3; axis++) {
         pass->samples[row].position[axis] =
             (float)((pass->positions[first + axis] - pass->corner[axis]) / pass->metres);

@@ -10,13 +10,6 @@ enum {
     COST_PARTS = 64
 };
 
-/* Item `i` of `count`, such that those before it, however many, are spread over all. */
-VW_INLINE int64_t spread_index(int i, int64_t count)
-{
-    const double turns = i * 0.6180339887498949; /* the golden ratio's */
-    return (int64_t)((turns - floor(turns)) * (double)count);
-}
-
 typedef struct surface_sample {
     float position[3], normal[3];
 } surface_sample;
@@ -24,6 +17,7 @@ typedef struct surface_sample {
 typedef struct sampling_pass {
     const float *positions, *normals; /* [vertices, 3], in metres */
     int vertices;
+    int64_t stride;           /* from one sample's vertex to the next, round and round */
     double metres, corner[3]; /* of the unit coordinates */
     surface_sample *samples;
 } sampling_pass;

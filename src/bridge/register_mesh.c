@@ -65,16 +65,37 @@ static vw_status compare(void *user, const vw_trial *trial, const vw_motion *flo
     return VW_OK;
 }
 
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    while (b) {
+        const int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* Steps of this length, round and round, visit each of `count` items once. Those visited so far are
+ * always spread over all, as it is near the golden section. */
+static int64_t spreading_stride(int64_t count)
+{
+    int64_t stride = llround((sqrt(5) - 1) / 2 * (double)count);
+    while (common_divisor(stride, count) > 1)
+        stride++;
+    return stride;
+}
+
 /* Of the finite vertices, some that are spread over the mesh. */
 static vw_status choose_points(const vw_mesh *mesh, vw_host_arrays *host, vw_points *points,
                                double **normals)
 {
-    const int wanted = mesh->vertex_count < POINTS ? (int)mesh->vertex_count : POINTS;
+    const int64_t count = (int64_t)mesh->vertex_count, stride = spreading_stride(count);
+    const int wanted = count < POINTS ? (int)count : POINTS;
     *points = (vw_points){.dimension = 3};
     VW_TRY(VW_HOST_TAKE(host, 3 * wanted, &points->coordinates));
     VW_TRY(VW_HOST_TAKE(host, 3 * wanted, normals));
     for (int i = 0; i < wanted; i++) {
-        const int64_t first = 3 * spread_index(i, (int64_t)mesh->vertex_count);
+        const int64_t first = 3 * (i * stride % count);
         double *point = points->coordinates + 3 * points->count;
         for (int axis = 0; axis < 3; axis++) {
             const double normal = mesh->normals ? mesh->normals[first + axis] : 0;
@@ -126,6 +147,7 @@ static vw_status stage_volume(vw_volume *volume, vw_buffers *of_volume, vw_buffe
     if (surface.vertex_count == 0)
         return VW_FAIL(VW_ERROR_ARGUMENT, "the volume has no surface");
     sampling_pass sampling = {surface.positions, surface.normals, (int)surface.vertex_count,
+                              spreading_stride((int64_t)surface.vertex_count),
                               .metres = self->pass.metres};
     self->query = query_of_floats(&volume->grid, NULL, points);
     self->query.scale = sampling.metres;
@@ -209,6 +231,8 @@ vw_status vw_register_mesh(vw_context *context, const vw_mesh *mesh, vw_volume *
                        vw_context_name(volume->context), vw_context_name(context));
     vw_job job;
     VW_TRY(vw_job_start(context, options, 3, &job));
+    if (!job.options.flow)
+        return VW_FAIL(VW_ERROR_ARGUMENT, "flow is off, and a mesh has no other stage");
 
     VW_SCRATCH(of_volume, volume->context);
     VW_SCRATCH(scratch, context);

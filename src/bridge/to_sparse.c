@@ -60,7 +60,7 @@ static vw_status average_in_voxels(vw_coord_manager *manager, const vertex_table
     VW_TRY(vw_coords_insert(manager, &vertices->positions, &options, &voxels, map));
     const int64_t shape[] = {voxels->info.rows, VW_SURFACE_CHANNELS};
     VW_TRY(vw_tensor_create(manager->context, VW_FLOAT32, 2, shape, NULL, features));
-    return vw_sparse_pool(*map, VW_POOL_AVERAGE, &vertices->features, features, NULL);
+    return vw_sparse_pool(*map, VW_POOL_MEAN, &vertices->features, features, NULL);
 }
 
 vw_status vw_volume_to_sparse(vw_volume *volume, vw_coord_manager *manager, double voxel_size,

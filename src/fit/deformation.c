@@ -6,12 +6,12 @@
 #include <math.h>
 #include <string.h>
 
-VW_OPTIONS_END_WITH(vw_frames, moving);
+VW_OPTIONS_END_WITH(vw_deformation_frames, moving);
 VW_OPTIONS_END_WITH(vw_deform_options, user);
 
-void vw_frames_init(vw_frames *frames, size_t size)
+void vw_deformation_frames_init(vw_deformation_frames *frames, size_t size)
 {
-    const vw_frames defaults = {0};
+    const vw_deformation_frames defaults = {0};
     vw_options_init(frames, size, &defaults, sizeof defaults);
 }
 
@@ -21,12 +21,12 @@ void vw_deform_options_init(vw_deform_options *options, size_t size)
     vw_options_init(options, size, &defaults, sizeof defaults);
 }
 
-static vw_status keep_frames(vw_deformation *self, const vw_frames *given)
+static vw_status keep_frames(vw_deformation *self, const vw_deformation_frames *given)
 {
     const int n = self->info.dimension;
-    vw_frames *frames = &self->frames;
-    *frames = vw_frames_defaults();
-    VW_TRY(vw_options_read(frames, sizeof *frames, given, "vw_frames_defaults"));
+    vw_deformation_frames *frames = &self->frames;
+    *frames = vw_deformation_frames_defaults();
+    VW_TRY(vw_options_read(frames, sizeof *frames, given, "vw_deformation_frames_defaults"));
     VW_TRY(vw_grid_check(&frames->fixed, n, "the fixed grid"));
     VW_TRY(vw_grid_check(&frames->moving, n, "the moving grid"));
     if (vw_grid_dimension(&frames->fixed) != vw_grid_dimension(&frames->moving))
@@ -60,7 +60,7 @@ static vw_status keep_field(vw_deformation *self, const double *velocities, int6
 
 vw_status vw_deformation_build(vw_context *context, const vw_warp_space_options *options,
                                const double *velocities, int64_t vertex_count,
-                               const vw_frames *frames, vw_deformation **deformation)
+                               const vw_deformation_frames *frames, vw_deformation **deformation)
 {
     vw_warp_space_options plain = vw_warp_space_defaults();
     plain.dimension = options->dimension;
@@ -88,7 +88,7 @@ vw_status vw_deformation_build(vw_context *context, const vw_warp_space_options 
 }
 
 vw_status vw_deformation_create(const vw_warp_space *space, const double *theta,
-                                const vw_frames *frames, vw_deformation **deformation)
+                                const vw_deformation_frames *frames, vw_deformation **deformation)
 {
     VW_REQUIRE(deformation);
     *deformation = NULL;
@@ -123,7 +123,7 @@ vw_status vw_route_plan(const vw_deformation *deformation, const vw_deform_optio
                         const char *name, int dimension, vw_route *route)
 {
     const int n = deformation->info.dimension;
-    const vw_frames *frames = &deformation->frames;
+    const vw_deformation_frames *frames = &deformation->frames;
     route->options = vw_deform_defaults();
     VW_TRY(vw_options_read(&route->options, sizeof route->options, options, "vw_deform_defaults"));
     if (dimension != n)

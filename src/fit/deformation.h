@@ -10,7 +10,7 @@
 
 struct vw_deformation {
     vw_deformation_info info;
-    vw_frames frames;
+    vw_deformation_frames frames;
     double affine[VW_WARP_MAX_DIMENSION * (VW_WARP_MAX_DIMENSION + 1)];
     vw_host_arrays host;
 };
@@ -19,7 +19,7 @@ struct vw_deformation {
  * `velocities` is [vertex_count, n], and a count other than the space's is refused. */
 vw_status vw_deformation_build(vw_context *context, const vw_warp_space_options *options,
                                const double *velocities, int64_t vertex_count,
-                               const vw_frames *frames, vw_deformation **deformation);
+                               const vw_deformation_frames *frames, vw_deformation **deformation);
 
 /* A deformation as a call's options ask for it: an affine map, the flow, and another. */
 typedef struct vw_route {

@@ -94,7 +94,7 @@ vw_warp_space_options vw_domain_tessellate(const vw_domain *domain, int longest_
 }
 
 vw_status vw_domain_deform(const vw_domain *domain, const vw_warp_space *space, const double *theta,
-                           const vw_frames *frames, vw_deformation **deformation)
+                           const vw_deformation_frames *frames, vw_deformation **deformation)
 {
     const int n = domain->dimension;
     const vw_warp_space_info *info = vw_warp_space_get_info(space);

@@ -35,6 +35,6 @@ vw_warp_space_options vw_domain_tessellate(const vw_domain *domain, int longest_
 
 /* Takes a field of such a space back to the data's coordinates. */
 vw_status vw_domain_deform(const vw_domain *domain, const vw_warp_space *space, const double *theta,
-                           const vw_frames *frames, vw_deformation **deformation);
+                           const vw_deformation_frames *frames, vw_deformation **deformation);
 
 #endif

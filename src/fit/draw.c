@@ -11,15 +11,16 @@ enum {
     MOST_PARAMETERS = 2048 /* whose dense covariance takes seconds */
 };
 
-VW_OPTIONS_END_WITH(vw_draw_options, seed);
+VW_OPTIONS_END_WITH(vw_random_options, seed);
 
-void vw_draw_options_init(vw_draw_options *options, size_t size)
+void vw_random_options_init(vw_random_options *options, size_t size)
 {
-    const vw_draw_options defaults = {.strength = 0.03, .length_scale = 0.2, .zero_boundary = true};
+    const vw_random_options defaults = {
+        .strength = 0.03, .length_scale = 0.2, .zero_boundary = true};
     vw_options_init(options, size, &defaults, sizeof defaults);
 }
 
-static vw_status find_domain(const vw_draw_options *options, vw_domain *domain)
+static vw_status find_domain(const vw_random_options *options, vw_domain *domain)
 {
     if (vw_grid_dimension(&options->grid))
         return vw_domain_of_grid(&options->grid, "the grid", domain);
@@ -30,7 +31,8 @@ static vw_status find_domain(const vw_draw_options *options, vw_domain *domain)
 }
 
 static vw_status draw_from(const vw_warp_space *space, const vw_domain *domain,
-                           const vw_draw_options *options, int count, vw_deformation **deformations)
+                           const vw_random_options *options, int count,
+                           vw_deformation **deformations)
 {
     const int64_t size = vw_warp_space_get_info(space)->parameters;
     if (size == 0 || size > MOST_PARAMETERS)
@@ -48,22 +50,22 @@ static vw_status draw_from(const vw_warp_space *space, const vw_domain *domain,
     VW_TRY(vw_warp_space_prior(space, &prior, covariance));
     VW_TRY(vw_warp_space_sample(space, NULL, covariance, options->seed, count, theta));
 
-    vw_frames frames = vw_frames_defaults();
+    vw_deformation_frames frames = vw_deformation_frames_defaults();
     frames.fixed = frames.moving = options->grid;
     for (int i = 0; i < count; i++)
         VW_TRY(vw_domain_deform(domain, space, theta + i * size, &frames, &deformations[i]));
     return VW_OK;
 }
 
-vw_status vw_deformation_draw(vw_context *context, const vw_draw_options *options, int count,
-                              vw_deformation **deformations)
+vw_status vw_deformation_random(vw_context *context, const vw_random_options *options, int count,
+                                vw_deformation **deformations)
 {
     VW_REQUIRE(deformations);
     for (int i = 0; i < count; i++)
         deformations[i] = NULL;
     VW_REQUIRE(context);
-    vw_draw_options full = vw_draw_defaults();
-    VW_TRY(vw_options_read(&full, sizeof full, options, "vw_draw_defaults"));
+    vw_random_options full = vw_random_defaults();
+    VW_TRY(vw_options_read(&full, sizeof full, options, "vw_random_defaults"));
     if (count < 0 || full.boxes < 0 || !(full.strength >= 0) || !isfinite(full.strength))
         return VW_FAIL(VW_ERROR_ARGUMENT,
                        "count, boxes and strength must be finite, and not negative");

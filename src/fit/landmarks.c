@@ -222,7 +222,7 @@ vw_status vw_register_points(vw_context *context, const vw_points *fixed, const 
     const vw_affine affine = vw_affine_then(to_unit, self.affine);
     double rows[VW_MAX_FIT_DIMENSION * (VW_MAX_FIT_DIMENSION + 1)];
     vw_affine_pack(&affine, rows);
-    vw_frames frames = vw_frames_defaults();
+    vw_deformation_frames frames = vw_deformation_frames_defaults();
     frames.affine = job.options.affine ? rows : NULL;
     if (job.options.grids) {
         frames.fixed = job.options.grids[0];

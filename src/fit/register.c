@@ -49,7 +49,7 @@ static vw_status register_pair(vw_picture_pair *pair, vw_deformation **deformati
                                 vw_affine_inverse(moving_to_unit));
     double rows[LATTICE_AXES * (LATTICE_AXES + 1)];
     vw_affine_pack(&affine, rows);
-    vw_frames frames = vw_frames_defaults();
+    vw_deformation_frames frames = vw_deformation_frames_defaults();
     frames.affine = rows;
     frames.fixed = pair->fixed->grid;
     frames.moving = pair->moving->grid;

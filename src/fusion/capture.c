@@ -68,14 +68,3 @@ vw_status vw_volume_of_capture(vw_context *context, const vw_fusion_options *opt
         vw_volume_destroy(volume);
     return status;
 }
-
-void vw_volume_destroy(vw_volume **volume)
-{
-    if (!volume || !*volume)
-        return;
-    if (!(*volume)->fusion) {
-        vw_volume_release(*volume);
-        free(*volume);
-    }
-    *volume = NULL;
-}

@@ -209,7 +209,7 @@ vw_status vw_fusion_push(vw_fusion *fusion, const vw_tensor *depth, const vw_ten
                : update_keyframes(fusion, job);
 }
 
-const vw_trajectory *vw_fusion_path(const vw_fusion *fusion)
+const vw_trajectory *vw_fusion_trajectory(const vw_fusion *fusion)
 {
     return &fusion->history.path;
 }

@@ -3,13 +3,9 @@
 #include "core/mesh.h"
 #include "core/status.h"
 #include "device/builtin.h"
+#include "fusion/host_volume.h"
 
 #include <stdlib.h>
-
-typedef struct placed_block {
-    block_header header;
-    int index;
-} placed_block;
 
 /* Everything that meshing allocates, so that one place frees it. */
 typedef struct mesher {
@@ -17,7 +13,7 @@ typedef struct mesher {
     marching_pass pass;
     block_header *headers; /* on the host, like the next two; each [blocks] */
     mesh_counts *counts;
-    placed_block *order;
+    vw_placed_block *order;
 } mesher;
 
 static vw_status run(const mesher *work, const char *kernel_name, vw_task_fn *task)
@@ -60,21 +56,16 @@ static vw_status count(mesher *work)
     return vw_download(context, work->counts, pass->counts, blocks * sizeof *work->counts);
 }
 
-static int compare_positions(const void *left, const void *right)
-{
-    const block_header *a = &((const placed_block *)left)->header;
-    const block_header *b = &((const placed_block *)right)->header;
-    return a->z != b->z ? a->z - b->z : a->y != b->y ? a->y - b->y : a->x - b->x;
-}
-
 /* Gives each block its place in the mesh, by position: block indices differ from run to run. */
 static vw_status number_blocks(mesher *work, size_t *vertices, size_t *triangles)
 {
     size_t used = 0;
-    for (int block = 0; block < work->pass.blocks; block++)
+    for (int block = 0; block < work->pass.blocks; block++) {
+        const block_header *at = &work->headers[block];
         if (work->counts[block].vertices || work->counts[block].triangles)
-            work->order[used++] = (placed_block){work->headers[block], block};
-    qsort(work->order, used, sizeof *work->order, compare_positions);
+            work->order[used++] = (vw_placed_block){{at->x, at->y, at->z}, block};
+    }
+    qsort(work->order, used, sizeof *work->order, vw_compare_blocks);
 
     *vertices = *triangles = 0;
     for (size_t i = 0; i < used; i++) {

@@ -175,7 +175,7 @@ vw_status vw_measure(vw_context *context, const frame_maps *maps)
 vw_status vw_measured_map(const vw_context *context, const frame_maps *maps, vw_frame_map map,
                           int level, vw_tensor *view)
 {
-    const int coarsest = map == VW_MAP_RAW_DEPTH ? 0 : LEVELS - 1;
+    const int coarsest = map == VW_FRAME_RAW_DEPTH ? 0 : LEVELS - 1;
     if (level < 0 || level > coarsest)
         return VW_FAIL(VW_ERROR_ARGUMENT, "this map has the levels 0 to %d, not %d", coarsest,
                        level);
@@ -185,11 +185,11 @@ vw_status vw_measured_map(const vw_context *context, const frame_maps *maps, vw_
         vw_dtype dtype;
         int channels;
     } kinds[] = {
-        [VW_MAP_RAW_DEPTH] = {maps->raw_depth, VW_FLOAT32, 1},
-        [VW_MAP_DEPTH] = {level_depth(from), VW_FLOAT32, 1},
-        [VW_MAP_VERTICES] = {from->vertices, VW_FLOAT32, 3},
-        [VW_MAP_NORMALS] = {from->normals, VW_FLOAT32, 3},
-        [VW_MAP_VALID] = {from->valid, VW_UINT8, 1},
+        [VW_FRAME_RAW_DEPTH] = {maps->raw_depth, VW_FLOAT32, 1},
+        [VW_FRAME_DEPTH] = {level_depth(from), VW_FLOAT32, 1},
+        [VW_FRAME_VERTICES] = {from->vertices, VW_FLOAT32, 3},
+        [VW_FRAME_NORMALS] = {from->normals, VW_FLOAT32, 3},
+        [VW_FRAME_VALID] = {from->valid, VW_UINT8, 1},
     };
     if ((size_t)map >= sizeof kinds / sizeof *kinds)
         return VW_FAIL(VW_ERROR_ARGUMENT, "%d is not a vw_frame_map", (int)map);

@@ -98,6 +98,22 @@ static vw_status add_volume(const vw_volume *volume, vw_capture *total)
     return join_captures(&earlier, &part, total);
 }
 
+/* The first one's, with room for them all. */
+static vw_fusion_options options_for_all(vw_volume *const *volumes, int count)
+{
+    vw_fusion_options all = volumes[0]->options;
+    all.memory_limit = 0;
+    for (int i = 1; i < count; i++) {
+        const vw_fusion_options *own = &volumes[i]->options;
+        all.bounded &= own->bounded;
+        for (int axis = 0; axis < 3; axis++) {
+            all.bounds_min[axis] = fmin(all.bounds_min[axis], own->bounds_min[axis]);
+            all.bounds_max[axis] = fmax(all.bounds_max[axis], own->bounds_max[axis]);
+        }
+    }
+    return all;
+}
+
 vw_status vw_volume_merge(vw_context *context, vw_volume *const *volumes, int count,
                           vw_volume **merged)
 {
@@ -120,7 +136,6 @@ vw_status vw_volume_merge(vw_context *context, vw_volume *const *volumes, int co
     VW_CAPTURE(total) = {0};
     for (int i = 0; i < count; i++)
         VW_TRY(add_volume(volumes[i], &total));
-    vw_fusion_options options = volumes[0]->options;
-    options.memory_limit = 0;
+    const vw_fusion_options options = options_for_all(volumes, count);
     return vw_volume_of_capture(context, &options, &total, merged);
 }

@@ -69,7 +69,9 @@ static vw_status resolve_volume(vw_fusion_options *options)
 
     if (options->truncation == 0) {
         const double for_noise = fmin(NOISE_TRUNCATION, 2 * DEFAULT_TRUNCATION_VOXELS * voxel);
-        options->truncation = fmax(DEFAULT_TRUNCATION_VOXELS * voxel, for_noise);
+        const double metres = fmax(DEFAULT_TRUNCATION_VOXELS * voxel, for_noise);
+        /* To the picometre, so that it equals the same length when a user types it. */
+        options->truncation = round(metres * 1e12) / 1e12;
     }
     const double rounding = 1 + 1e-9;
     VW_TRY(check_range("truncation", options->truncation, MIN_TRUNCATION_VOXELS * voxel / rounding,

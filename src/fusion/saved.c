@@ -57,11 +57,12 @@ static vw_status archive_options(vw_archive *archive, vw_fusion_options *options
 }
 
 /* `resumable` is the volume's fusion for a checkpoint, and otherwise null. */
-static vw_status write_content(vw_archive *archive, vw_volume *volume, vw_fusion *resumable)
+static vw_status write_content(vw_archive *archive, const vw_volume *volume, vw_fusion *resumable)
 {
     VW_CAPTURE(capture) = {0};
     bool is_checkpoint = resumable != NULL;
-    VW_TRY(archive_options(archive, &volume->options));
+    vw_fusion_options options = volume->options;
+    VW_TRY(archive_options(archive, &options));
     VW_TRY(vw_capture_take(volume, &capture));
     VW_TRY(vw_capture_archive(archive, &capture));
     vw_capture_release(&capture);
@@ -69,14 +70,14 @@ static vw_status write_content(vw_archive *archive, vw_volume *volume, vw_fusion
     return is_checkpoint ? vw_checkpoint_archive(archive, resumable) : VW_OK;
 }
 
-static vw_status write_file(vw_volume *volume, const char *path, vw_fusion *resumable)
+static vw_status write_file(const vw_volume *volume, const char *path, vw_fusion *resumable)
 {
     vw_archive *archive;
     VW_TRY(vw_archive_create(path, &FORMAT, &archive));
     return vw_archive_close(&archive, write_content(archive, volume, resumable));
 }
 
-vw_status vw_volume_save(vw_volume *volume, const char *path)
+vw_status vw_volume_write(const char *path, const vw_volume *volume)
 {
     VW_REQUIRE(volume);
     VW_REQUIRE(path);
@@ -117,7 +118,7 @@ static vw_status close_saved(saved *file, vw_status status)
     return file->archive ? vw_archive_close(&file->archive, status) : status;
 }
 
-vw_status vw_volume_load(vw_context *context, const char *path, vw_volume **volume)
+vw_status vw_volume_read(vw_context *context, const char *path, vw_volume **volume)
 {
     VW_REQUIRE(volume);
     *volume = NULL;

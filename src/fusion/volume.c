@@ -157,6 +157,19 @@ void vw_volume_release(vw_volume *volume)
     free(volume->views);
 }
 
+void vw_volume_destroy(vw_volume **volume)
+{
+    if (!volume || !*volume)
+        return;
+    if (!(*volume)->fusion) {
+        if ((*volume)->context)
+            vw_context_drain((*volume)->context); /* a query may be on another stream */
+        vw_volume_release(*volume);
+        free(*volume);
+    }
+    *volume = NULL;
+}
+
 vw_status vw_volume_grow(vw_volume *volume)
 {
     const int capacity = volume->grid.capacity;

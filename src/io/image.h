@@ -10,7 +10,7 @@
 typedef enum vw_image_kind {
     VW_IMAGE_DEPTH, /* [height, width]: uint16 if it is stored so, or else float32 */
     VW_IMAGE_COLOR, /* uint8 [height, width, 3], RGB */
-    /* uint8 or uint16, with the file's 1 to 4 channels. A palette and CMYK become RGB. */
+    /* uint8 or uint16, with the file's 1 to 4 channels. A palette and CMYK become colours. */
     VW_IMAGE_AS_STORED,
 } vw_image_kind;
 

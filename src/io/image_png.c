@@ -67,6 +67,8 @@ static vw_status choose_conversion(png_structp png, png_infop info, vw_image_kin
 
 static vw_status read_pixels(png_structp png, png_infop info, vw_image_kind kind, vw_image *image)
 {
+    /* Text and profiles would be inflated and kept, to gigabytes. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
     VW_TRY(choose_conversion(png, info, kind));
     const int width = (int)png_get_image_width(png, info);

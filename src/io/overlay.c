@@ -285,7 +285,7 @@ vw_status vw_overlay_write(const char *path, const vw_deformation *deformation,
     overlay = &given;
     const int n = deformation->info.dimension;
     VW_TRY(check_overlay(overlay, n));
-    const vw_frames *frames = &deformation->frames;
+    const vw_deformation_frames *frames = &deformation->frames;
     const vw_warp_space_options *space = vw_warp_space_get_info(deformation->info.space)->options;
     double spacing[LATTICE_AXES];
     for (int axis = 0; axis < n; axis++)

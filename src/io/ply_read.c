@@ -248,7 +248,7 @@ static vw_status decode(reader *self)
     return VW_OK;
 }
 
-vw_status vw_mesh_read_ply(const char *path, vw_mesh **mesh)
+vw_status vw_mesh_read(const char *path, vw_mesh **mesh)
 {
     VW_REQUIRE(mesh);
     *mesh = NULL;

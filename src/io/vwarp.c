@@ -135,7 +135,7 @@ static vw_status take_deformation(vw_context *context, const double *numbers, si
         options.lower[axis] = *from.next++;
         options.upper[axis] = *from.next++;
     }
-    vw_frames frames = vw_frames_defaults();
+    vw_deformation_frames frames = vw_deformation_frames_defaults();
     frames.affine = from.next;
     from.next += n * (n + 1);
     frames.fixed = take_grid(&from);

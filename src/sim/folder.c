@@ -135,8 +135,8 @@ static vw_status write_marker(const vw_simulation *simulation, const char *folde
     vw_output_print(output, "%sversion %s\nsize %dx%d\nframes %d\nloop-frames %d\n", SIGNATURE,
                     vw_version(), sensor->camera.width, sensor->camera.height,
                     simulation->info.frames, simulation->loop_frames);
-    vw_output_print(output, "scene %s\nnoise %.15g\ndistortion %.15g\nseed %llu\n",
-                    simulation->site->name, sensor->noise, sensor->distortion,
+    vw_output_print(output, "scene %s\nnoise %.15g\ndepth-bias %.15g\nseed %llu\n",
+                    simulation->site->name, sensor->noise, sensor->depth_bias,
                     (unsigned long long)sensor->seed);
     return vw_output_commit(&output);
 }

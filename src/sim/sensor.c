@@ -69,7 +69,7 @@ void vw_sensor_init(vw_sensor *sensor, int width, int height, double noise, uint
 {
     sensor->camera = vw_camera_resize(&KINECT, width, height);
     sensor->noise = noise;
-    sensor->distortion = 0;
+    sensor->depth_bias = 0;
     sensor->seed = seed;
     tabulate_deviates(sensor->deviates);
     for (int i = 0; i <= VW_SENSOR_SLANTS; i++)
@@ -167,7 +167,7 @@ static double distort(const vw_sensor *sensor, int column, int row, double depth
     const vw_vector corner = camera_ray(&KINECT, -0.5, -0.5);
     const double share =
         (ray.x * ray.x + ray.y * ray.y) / (corner.x * corner.x + corner.y * corner.y);
-    return depth + sensor->distortion * share * depth * depth / (stated_at * stated_at);
+    return depth + sensor->depth_bias * share * depth * depth / (stated_at * stated_at);
 }
 
 static void add_axial_noise(const vw_sensor *sensor, run *pixels)

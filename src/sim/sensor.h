@@ -12,7 +12,7 @@
 typedef struct vw_sensor {
     vw_camera camera;
     double noise;      /* 1 for the real sensor, 0 for a perfect one */
-    double distortion; /* as in vw_simulation_options */
+    double depth_bias; /* as in vw_simulation_options */
     uint64_t seed;
     float deviates[VW_SENSOR_DRAWS];    /* equally likely values of a standard normal */
     float slants[VW_SENSOR_SLANTS + 1]; /* angle / (90 degrees - angle), by the angle's cosine */

@@ -40,8 +40,8 @@ static vw_status check_options(const vw_simulation_options *options)
     VW_TRY(check_range("loop_frames", options->loop_frames, 0, VW_MAX_SIMULATED_FRAMES));
     VW_TRY(check_range("frames", options->frames, 0, VW_MAX_SIMULATED_FRAMES));
     VW_TRY(check_range("noise", options->noise, 0, VW_MAX_SIMULATED_NOISE));
-    VW_TRY(check_range("distortion", options->distortion, -VW_MAX_SIMULATED_DISTORTION,
-                       VW_MAX_SIMULATED_DISTORTION));
+    VW_TRY(check_range("depth_bias", options->depth_bias, -VW_MAX_SIMULATED_BIAS,
+                       VW_MAX_SIMULATED_BIAS));
     return check_range("threads", options->threads, 0, VW_MAX_THREADS);
 }
 
@@ -52,7 +52,7 @@ static vw_status set_up(vw_simulation *simulation, const vw_simulation_options *
     simulation->loop_frames = options->loop_frames ? options->loop_frames : site->loop_frames;
     vw_sensor_init(&simulation->sensor, options->width, options->height, options->noise,
                    options->seed);
-    simulation->sensor.distortion = options->distortion;
+    simulation->sensor.depth_bias = options->depth_bias;
     simulation->info = (vw_simulation_info){
         .camera = simulation->sensor.camera,
         .depth_scale = VW_SENSOR_DEPTH_SCALE,

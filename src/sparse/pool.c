@@ -148,7 +148,7 @@ vw_status vw_sparse_union(vw_map *const *maps, const vw_tensor *const *inputs, i
     return VW_OK;
 }
 
-vw_status vw_sparse_union_backward(vw_map *const *maps, const vw_tensor *output_gradient, int count,
+vw_status vw_sparse_union_backward(vw_map *const *maps, int count, const vw_tensor *output_gradient,
                                    const vw_tensor *const *input_gradients)
 {
     VW_REQUIRE(maps);

@@ -144,9 +144,9 @@ static vw_status fill_buffers(vw_conversion *self, vw_sharing *sharing)
         present[count++] = *parts[i].shared;
     }
     vw_tensor mapped[MOST];
-    VW_TRY(vw_shared_map(count, present, VW_ACCESS_WRITE, mapped));
+    VW_TRY(vw_shared_map(present, count, VW_ACCESS_WRITE, mapped));
     VW_TRY(convert(self));
-    return vw_shared_unmap(count, present);
+    return vw_shared_unmap(present, count);
 }
 
 vw_status vw_layer_from_drawing(vw_sharing *sharing, const vw_drawing *drawing, vw_outline *outline,

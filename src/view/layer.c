@@ -19,13 +19,13 @@ void vw_layer_destroy(layer **old)
     if (!self)
         return;
     vw_player_destroy(&self->player);
-    vw_shared_release(&self->buffers.positions);
-    vw_shared_release(&self->buffers.normals);
-    vw_shared_release(&self->buffers.colors);
-    vw_shared_release(&self->buffers.triangles);
-    vw_shared_release(&self->places);
+    vw_shared_destroy(&self->buffers.positions);
+    vw_shared_destroy(&self->buffers.normals);
+    vw_shared_destroy(&self->buffers.colors);
+    vw_shared_destroy(&self->buffers.triangles);
+    vw_shared_destroy(&self->places);
     if (self->kind != VW_LAYER_IMAGE)
-        vw_shared_release(&self->image);
+        vw_shared_destroy(&self->image);
     if (self->texture && vw_sharing_enter(self->sharing) == VW_OK)
         vw_glDeleteTextures(1, &self->texture);
     vw_polyline_release(&self->path);
@@ -40,9 +40,9 @@ vw_status vw_layer_upload(vw_sharing *sharing, vw_dtype dtype, int64_t rows, int
     vw_tensor mapped;
     VW_TRY(vw_shared_create(sharing, VW_SHARED_VERTICES, dtype, 2, (int64_t[]){rows, columns},
                             shared));
-    VW_TRY(vw_shared_map(1, shared, VW_ACCESS_WRITE, &mapped));
+    VW_TRY(vw_shared_map(shared, 1, VW_ACCESS_WRITE, &mapped));
     VW_TRY(vw_copy(sharing->info.context, mapped.data, host, vw_tensor_span(&mapped)));
-    return vw_shared_unmap(1, shared);
+    return vw_shared_unmap(shared, 1);
 }
 
 vw_status vw_layer_from_image(vw_shared *image, vw_outline *outline, layer *made)

@@ -195,7 +195,7 @@ static vw_status take_all_back(int count, vw_shared *const *shared)
     return status;
 }
 
-vw_status vw_shared_map(int count, vw_shared *const *shared, vw_access access, vw_tensor *tensors)
+vw_status vw_shared_map(vw_shared *const *shared, int count, vw_access access, vw_tensor *tensors)
 {
     VW_TRY(check_group(count, shared, false));
     VW_REQUIRE(tensors);
@@ -225,7 +225,7 @@ vw_status vw_shared_map(int count, vw_shared *const *shared, vw_access access, v
     return VW_OK;
 }
 
-vw_status vw_shared_unmap(int count, vw_shared *const *shared)
+vw_status vw_shared_unmap(vw_shared *const *shared, int count)
 {
     VW_TRY(check_group(count, shared, true));
     VW_TRY(take_all_back(count, shared));

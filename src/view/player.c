@@ -100,9 +100,9 @@ vw_status vw_player_seek(vw_player *player, vw_shared *positions, double time)
     if (time == player->time)
         return VW_OK;
     vw_tensor mapped;
-    VW_TRY(vw_shared_map(1, &positions, VW_ACCESS_WRITE, &mapped));
+    VW_TRY(vw_shared_map(&positions, 1, VW_ACCESS_WRITE, &mapped));
     const vw_status status = move(player, &mapped, time);
-    VW_TRY(vw_shared_unmap(1, &positions));
+    VW_TRY(vw_shared_unmap(&positions, 1));
     player->time = status == VW_OK ? time : NAN;
     return status;
 }
@@ -191,9 +191,9 @@ static vw_status paint_image(vw_sharing *sharing, const vw_raster *image, layer 
     VW_TRY(vw_table_stage(&scratch, &pixels, "the image's samples", &table));
     VW_TRY(vw_shared_create(sharing, VW_SHARED_TEXTURE, VW_UINT8, 3,
                             (int64_t[]){pixels.shape[0], pixels.shape[1], 4}, &made->image));
-    VW_TRY(vw_shared_map(1, &made->image, VW_ACCESS_WRITE, &mapped));
+    VW_TRY(vw_shared_map(&made->image, 1, VW_ACCESS_WRITE, &mapped));
     VW_TRY(vw_paint(scratch.context, &table, VW_MEANS_COLORS, mapped.data));
-    VW_TRY(vw_shared_unmap(1, &made->image));
+    VW_TRY(vw_shared_unmap(&made->image, 1));
     vw_glBindTexture(GL_TEXTURE_2D, made->image->texture);
     vw_glGenerateMipmap(GL_TEXTURE_2D);
     vw_glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
@@ -209,7 +209,7 @@ typedef struct sheet {
 static void weave(const vw_deformation *deformation, const vw_animation *animation, sheet *woven)
 {
     const box bounds = find_box(deformation);
-    const vw_frames *frames = &deformation->frames;
+    const vw_deformation_frames *frames = &deformation->frames;
     const vw_affine to_image =
         animation->inverse ? vw_affine_identity(2) : vw_affine_unpack(2, frames->affine);
     const int64_t *grid = animation->inverse ? frames->fixed.shape : frames->moving.shape;

@@ -124,7 +124,7 @@ static vw_status make(vw_shared wanted, unsigned name, vw_dtype dtype, int rank,
     if (status == VW_OK && !made->resource && is_immutable(made))
         status = stand_in(made);
     if (status != VW_OK)
-        vw_shared_release(&made);
+        vw_shared_destroy(&made);
     *shared = made;
     return status;
 }
@@ -148,7 +148,7 @@ vw_status vw_shared_register(vw_sharing *sharing, vw_shared_kind kind, unsigned 
     return make(wanted, name, dtype, rank, shape, shared);
 }
 
-void vw_shared_release(vw_shared **shared)
+void vw_shared_destroy(vw_shared **shared)
 {
     if (!shared || !*shared)
         return;
@@ -156,7 +156,7 @@ void vw_shared_release(vw_shared **shared)
     /* In another context the same names would be other objects. */
     const bool is_current = vw_sharing_enter(old->sharing) == VW_OK;
     if (is_current && old->access)
-        vw_shared_unmap(1, &old);
+        vw_shared_unmap(&old, 1);
     unregister(old);
     if (is_current && (old->texture || old->immutable || !old->borrowed))
         vw_glDeleteBuffers(1, &old->buffer);

@@ -40,7 +40,7 @@ vw_status vw_snapshot_lend(vw_sharing *sharing, vw_area picture, const vw_camera
         else if (memcmp((*buffer)->tensor.shape, shape, sizeof shape) != 0)
             VW_TRY(vw_shared_resize(*buffer, shape));
     }
-    VW_TRY(vw_shared_map(VW_SNAPSHOT_MAPS, snapshot->buffers, VW_ACCESS_WRITE, snapshot->maps));
+    VW_TRY(vw_shared_map(snapshot->buffers, VW_SNAPSHOT_MAPS, VW_ACCESS_WRITE, snapshot->maps));
     /* The fusion's stream is not ordered after the mapping, and must not wait for it. */
     return vw_context_wait(sharing->info.context);
 }
@@ -48,7 +48,7 @@ vw_status vw_snapshot_lend(vw_sharing *sharing, vw_area picture, const vw_camera
 void vw_snapshot_release(vw_snapshot *snapshot)
 {
     for (int i = 0; i < VW_SNAPSHOT_MAPS; i++)
-        vw_shared_release(&snapshot->buffers[i]);
+        vw_shared_destroy(&snapshot->buffers[i]);
     vw_polyline_release(&snapshot->path);
 }
 
@@ -56,7 +56,7 @@ static vw_status copy_measured(vw_snapshot *snapshot, vw_fusion *fusion)
 {
     const frame_maps *maps = &fusion->measurer.maps;
     vw_tensor map;
-    VW_TRY(vw_fusion_map(fusion, VW_MAP_RAW_DEPTH, 0, &map));
+    VW_TRY(vw_fusion_map(fusion, VW_FRAME_RAW_DEPTH, 0, &map));
     map.rank = 3;
     map.shape[2] = 1;
     const double gain = -1 / (maps->max_depth - maps->min_depth); /* near is red */
@@ -68,7 +68,7 @@ static vw_status copy_measured(vw_snapshot *snapshot, vw_fusion *fusion)
                                  .to = snapshot->maps[VW_INPUT_COLORS].data};
     VW_TRY(vw_each_paint_row(fusion->context, &painting, painting.from.rows));
     for (int i = 0; i < 2; i++) {
-        VW_TRY(vw_fusion_map(fusion, i == 0 ? VW_MAP_VERTICES : VW_MAP_NORMALS, 0, &map));
+        VW_TRY(vw_fusion_map(fusion, i == 0 ? VW_FRAME_VERTICES : VW_FRAME_NORMALS, 0, &map));
         const interleave_pass pass = {map.data, (int)map.strides[0], (int)map.strides[2],
                                       snapshot->sensor.width,
                                       snapshot->maps[VW_MEASURED_VERTICES + i].data};

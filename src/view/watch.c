@@ -110,7 +110,7 @@ static vw_status collect(display *self, bool *is_new_frame)
     }
     pthread_mutex_unlock(&watch->lock);
     self->is_stale |= is_filled;
-    return is_filled ? vw_shared_unmap(VW_SNAPSHOT_MAPS, self->shown->buffers) : VW_OK;
+    return is_filled ? vw_shared_unmap(self->shown->buffers, VW_SNAPSHOT_MAPS) : VW_OK;
 }
 
 /* Seconds until the next may be lent. Not every display makes a swap wait. */

@@ -28,7 +28,7 @@ void vw_watch_fail(vw_watch *watch, vw_status status)
 static vw_status follow_path(vw_watch *watch, const vw_fusion *fusion)
 {
     const vw_pose roll = {.rotation = {{-1, 0, 0}, {0, -1, 0}, {0, 0, 1}}};
-    const vw_trajectory *path = vw_fusion_path(fusion);
+    const vw_trajectory *path = vw_fusion_trajectory(fusion);
     if (fusion->state.corrections != watch->corrections_seen || path->count < watch->path->count)
         watch->path->count = 0;
     watch->frames_seen = fusion->state.frames;

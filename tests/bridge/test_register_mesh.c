@@ -100,7 +100,7 @@ static void what_cannot_be_fitted_is_said(void **state)
     vw_fusion *empty = fuse_around(*state, &BALL, false, 0, 0);
     vw_fusion *ball = fuse_around(*state, &BALL, false, 0, 10);
     vw_volume *volume = vw_fusion_volume(ball);
-    vw_mesh far = {3, .positions = (float[]){50, 0, 0, 50, 1, 0, NAN, 0, 0}};
+    vw_mesh far = {3, .positions = (float[]){NAN, 0, 0, 50, 0, 0, 50, 1, 0}};
     vw_deformation *deformation;
     assert_fails(vw_register_mesh(*state, &far, vw_fusion_volume(empty), NULL, &deformation),
                  VW_ERROR_ARGUMENT, "no surface");
@@ -111,6 +111,10 @@ static void what_cannot_be_fitted_is_said(void **state)
     assert_contains(log, "in one frame");
     vw_deformation_destroy(&deformation);
     vw_fit_options options = vw_fit_defaults();
+    options.flow = false;
+    assert_fails(vw_register_mesh(*state, &far, volume, &options, &deformation), VW_ERROR_ARGUMENT,
+                 "flow is off");
+    options.flow = true;
     options.progress = cancel;
     assert_fails(vw_register_mesh(*state, &far, volume, &options, &deformation), VW_ERROR_CANCELLED,
                  "cancelled");

@@ -98,11 +98,11 @@ static void landmarks_are_fitted_with_or_without_pictures(void **state)
 static void random_warps_can_be_applied_again(void **state)
 {
     (void)state;
-    run_voxweld(0, ARGUMENTS("warp", "--random", "2", "--boxes", "2", "--volume", "volume.npy",
-                             "-o", "drawn"));
+    run_voxweld(0, ARGUMENTS("warp", "--random", "2", "--boxes", "2", "--image", "volume.npy", "-o",
+                             "drawn"));
     assert_int_equal(count_entries("drawn"), 4);
     run_voxweld(0,
-                ARGUMENTS("warp", "drawn/001.vwarp", "--volume", "volume.npy", "-o", "again.npy"));
+                ARGUMENTS("warp", "drawn/001.vwarp", "--image", "volume.npy", "-o", "again.npy"));
     assert_same_bytes("again.npy", "drawn/001.npy");
 
     float positions[] = {1, 2, 3, 8, 2, 3, 1, 7, 5};
@@ -113,8 +113,8 @@ static void random_warps_can_be_applied_again(void **state)
     run_voxweld(0, ARGUMENTS("warp", "bent/000.vwarp", "--inverse", "--mesh", "bent/000.ply", "-o",
                              "back.ply"));
     vw_mesh *bent, *back;
-    assert_ok(vw_mesh_read_ply("bent/000.ply", &bent));
-    assert_ok(vw_mesh_read_ply("back.ply", &back));
+    assert_ok(vw_mesh_read("bent/000.ply", &bent));
+    assert_ok(vw_mesh_read("back.ply", &back));
     for (int i = 0; i < 9; i++) {
         assert_true(bent->positions[i] != positions[i]);
         assert_near(back->positions[i], positions[i], 1e-5);
@@ -155,14 +155,14 @@ static void faults_are_named_and_nothing_is_written(void **state)
         {1, ARGUMENTS("register", "fixed.npy", "moving.csv", "-o", "none"), "moving.csv holds"},
         {2, ARGUMENTS("register", "a", "b", "-o", "none", "--no-affine", "--affine-only"),
          "nothing"},
-        {2, ARGUMENTS("warp", "a", "--image", "b", "--volume", "c", "-o", "none"), "one of"},
+        {2, ARGUMENTS("warp", "a", "--image", "b", "--mesh", "c", "-o", "none"), "one of"},
         {2, ARGUMENTS("warp", "a", "--image", "b", "--world", "-o", "none"), "--world"},
         {2, ARGUMENTS("warp", "a", "--strength", "3"), "need --random"},
         {2, ARGUMENTS("align", "-o", "none"), "TRAIN is missing"},
         {1, ARGUMENTS("align", "fixed.csv", "--test", "absent.tsv", "-o", "none"), "absent.tsv"},
         {2, ARGUMENTS("warp", "--points", "fixed.csv", "-o", "none"), "FILE or --random"},
         {2, ARGUMENTS("warp", "a.vwarp", "--points", "fixed.csv"), "--output is missing"},
-        {2, ARGUMENTS("warp", "a.vwarp", "--mesh", "a.ply", "-o", "none"), "end in .ply"},
+        {2, ARGUMENTS("warp", "a.vwarp", "--mesh", "a.ply", "-o", "none"), "ends in .ply"},
         {1, ARGUMENTS("warp", "fixed.npy", "--points", "fixed.csv", "-o", "none"), "not a .vwarp"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

@@ -18,7 +18,7 @@ static int simulate_hall(void **state)
     input = scratch_path("hall");
     output = scratch_path("out");
     run_voxweld(0, ARGUMENTS("simulate", input.text, "--scene=hall", "--size=160x120",
-                             "--loop-frames=280", "--frames=330", "--distortion=0.01"));
+                             "--loop-frames=280", "--frames=330", "--depth-bias=0.01"));
     const int blank[] = {COVERED, COVERED + 1, COVERED + 2, FRAMES - 2, FRAMES - 1};
     for (size_t i = 0; i < sizeof blank / sizeof *blank; i++)
         write_flat_depth(scratch_path("hall/depth/%06d.png", blank[i]).text, 160, 120, 0);

@@ -146,6 +146,19 @@ static void a_bundle_that_the_driver_refuses_is_passed_over(void)
     assert_true(compiles("mine", NULL));
 }
 
+static void a_file_is_bundled_as_it_is_compiled(void)
+{
+    const test_path path = scratch_path("mine.cu");
+    write_text(path.text, "mine");
+    assert_ok(vw_bundle_add_file(NULL, 90, path.text, NULL));
+    setenv("VOXWELD_NVRTC_DIR", "/nowhere", 1);
+    vw_context *context = open_device("cuda", 0);
+    vw_module *module;
+    assert_ok(vw_module_compile_file(context, path.text, NULL, &module));
+    vw_module_destroy(&module);
+    vw_context_close(&context);
+}
+
 static void a_bundle_is_found_wherever_its_headers_are(void)
 {
     const test_path here = scratch_path("here");
@@ -272,6 +285,7 @@ int main(void)
         fake_unit_test(a_bundle_serves_its_major_version_without_nvrtc),
         fake_unit_test(a_bundle_from_a_newer_cuda_than_the_driver_is_passed_over),
         fake_unit_test(a_bundle_that_the_driver_refuses_is_passed_over),
+        fake_unit_test(a_file_is_bundled_as_it_is_compiled),
         fake_unit_test(a_bundle_is_found_wherever_its_headers_are),
         fake_unit_test(the_real_nvrtc_does_not_start_the_driver),
         fake_unit_test(the_compiler_suits_the_driver_and_the_card),

@@ -7,11 +7,11 @@
 static vw_status write_two(vw_sharing *sharing, vw_shared *const shared[2])
 {
     vw_tensor mapped[2];
-    VW_TRY(vw_shared_map(2, shared, VW_ACCESS_READ_WRITE, mapped));
+    VW_TRY(vw_shared_map(shared, 2, VW_ACCESS_READ_WRITE, mapped));
     for (int i = 0; i < 2; i++)
         memset(mapped[i].data, 'a' + i, 4);
     assert_int_equal(mapped[0].device.index, vw_context_device(sharing->info.context).index);
-    VW_TRY(vw_shared_unmap(2, shared));
+    VW_TRY(vw_shared_unmap(shared, 2));
     for (int i = 0; i < 2; i++) {
         vw_glBindBuffer(GL_ARRAY_BUFFER, shared[i]->buffer);
         assert_memory_equal(vw_glMapBufferRange(GL_ARRAY_BUFFER, 0, 4, GL_MAP_READ_BIT),
@@ -51,8 +51,8 @@ static void assert_path(const char *asked, const char *device, const char *copy_
         assert_contains(info->copy_reason, copy_reason);
     else
         assert_ptr_equal(fake.latest_stream, vw_stream_handle(vw_context_stream(info->context)));
-    vw_shared_release(&shared[0]);
-    vw_shared_release(&shared[1]);
+    vw_shared_destroy(&shared[0]);
+    vw_shared_destroy(&shared[1]);
     vw_sharing_close(&sharing);
     vw_headless_close(&own);
 }
@@ -92,8 +92,8 @@ static void each_driver_call_may_fail(void)
         failed += write_two(sharing, shared) != VW_OK;
         copied += vw_sharing_get_info(sharing)->copy_reason != NULL;
         assert_ok(write_two(sharing, shared));
-        vw_shared_release(&shared[0]);
-        vw_shared_release(&shared[1]);
+        vw_shared_destroy(&shared[0]);
+        vw_shared_destroy(&shared[1]);
         vw_sharing_close(&sharing);
     }
     assert_int_equal(copied, 2);

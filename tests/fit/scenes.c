@@ -75,7 +75,7 @@ double mean_error(const vw_deformation *deformation, const true_map *map, const 
 }
 
 vw_deformation *uniform_flow(vw_context *context, int dimension, double side,
-                             const double *velocity, const vw_frames *frames)
+                             const double *velocity, const vw_deformation_frames *frames)
 {
     vw_warp_space_options options = vw_warp_space_defaults();
     options.dimension = dimension;

@@ -29,7 +29,7 @@ double mean_error(const vw_deformation *deformation, const true_map *map, const 
 
 /* A deformation of [0, side] on each axis whose velocity is the same everywhere. */
 vw_deformation *uniform_flow(vw_context *context, int dimension, double side,
-                             const double *velocity, const vw_frames *frames);
+                             const double *velocity, const vw_deformation_frames *frames);
 
 bool have_same_field(const vw_deformation *a, const vw_deformation *b);
 

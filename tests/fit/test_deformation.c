@@ -5,18 +5,18 @@
 
 static vw_deformation *draw_one(vw_context *context, vw_grid grid, double strength)
 {
-    vw_draw_options options = vw_draw_defaults();
+    vw_random_options options = vw_random_defaults();
     options.grid = grid;
     options.boxes = 3;
     options.strength = strength;
     vw_deformation *deformation;
-    assert_ok(vw_deformation_draw(context, &options, 1, &deformation));
+    assert_ok(vw_deformation_random(context, &options, 1, &deformation));
     return deformation;
 }
 
 static void points_take_the_flow_and_then_the_affine_map(void **state)
 {
-    vw_frames frames = vw_frames_defaults();
+    vw_deformation_frames frames = vw_deformation_frames_defaults();
     frames.affine = (double[]){0, -2, 100, 3, 0, 200};
     vw_deformation *deformation = uniform_flow(*state, 2, 10, (double[]){1, -2}, &frames);
     double xy[] = {4, 5, -30, 70, NAN, 1};
@@ -59,7 +59,7 @@ static void any_basis_gives_its_own_field(void **state)
         assert_near(kept[i], expected[i], 1e-12);
     vw_deformation_destroy(&deformation);
 
-    vw_frames frames = vw_frames_defaults();
+    vw_deformation_frames frames = vw_deformation_frames_defaults();
     frames.affine = (double[]){1, 1, 0, 2, 2, 0};
     assert_fails(vw_deformation_create(space, theta, &frames, &deformation), VW_ERROR_ARGUMENT,
                  "singular");
@@ -96,7 +96,7 @@ static double sample_of(const vw_raster *raster, int channel, int x, int y)
 
 static vw_deformation *shift_between_grids(vw_context *context, double x, double y)
 {
-    vw_frames frames = vw_frames_defaults();
+    vw_deformation_frames frames = vw_deformation_frames_defaults();
     frames.fixed = (vw_grid){.shape = {10, 6}};
     frames.moving = (vw_grid){.shape = {12, 8}};
     return uniform_flow(context, 2, 9, (double[]){x, y}, &frames);
@@ -171,7 +171,7 @@ static void another_resolution_is_the_same_view(void **state)
 
 static void placed_rasters_and_points_meet_in_millimetres(void **state)
 {
-    vw_frames frames = vw_frames_defaults();
+    vw_deformation_frames frames = vw_deformation_frames_defaults();
     frames.fixed = (vw_grid){{6, 6}, {1, {{1, 0, 0, 50}, {0, 1, 0, 60}, {0, 0, 1}}}};
     frames.moving = (vw_grid){{6, 6}, {1, {{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, 1}}}};
     vw_deformation *deformation = uniform_flow(*state, 2, 5, (double[]){1, 0}, &frames);
@@ -197,7 +197,7 @@ static void normals_follow_their_triangles_even_in_a_mirror(void **state)
     vw_deformation *drawn = draw_one(*state, (vw_grid){.shape = {2, 2, 2}}, 0.2);
     const vw_deformation_info *info = vw_deformation_get_info(drawn);
     for (int sign = -1; sign <= 1; sign += 2) {
-        vw_frames frames = vw_frames_defaults();
+        vw_deformation_frames frames = vw_deformation_frames_defaults();
         frames.affine = (double[]){sign, 0, 0.5, 0, 0, 2, 0, 0, 0.3, 0, 1, 0};
         vw_deformation *deformation;
         assert_ok(vw_deformation_create(info->space, info->theta, &frames, &deformation));
@@ -224,13 +224,13 @@ static void draws_have_their_strength_and_keep_the_sides(void **state)
     enum {
         COUNT = 200
     };
-    vw_draw_options options = vw_draw_defaults();
+    vw_random_options options = vw_random_defaults();
     options.grid = (vw_grid){.shape = {201, 101}};
     options.boxes = 4;
     options.strength = 0.01;
     vw_deformation *many[COUNT], *one;
-    assert_ok(vw_deformation_draw(*state, &options, COUNT, many));
-    assert_ok(vw_deformation_draw(*state, &options, 1, &one));
+    assert_ok(vw_deformation_random(*state, &options, COUNT, many));
+    assert_ok(vw_deformation_random(*state, &options, 1, &one));
     assert_true(have_same_field(one, many[0]) && !have_same_field(one, many[1]));
     vw_deformation_destroy(&one);
     double squares = 0;
@@ -243,8 +243,8 @@ static void draws_have_their_strength_and_keep_the_sides(void **state)
     }
     assert_near(sqrt(squares / (2 * COUNT)), 2, 0.25);
     options.grid.shape[1] = 1;
-    assert_fails(vw_deformation_draw(*state, &options, 1, &one), VW_ERROR_ARGUMENT, "201x1");
-    assert_fails(vw_deformation_draw(*state, NULL, 1, &one), VW_ERROR_ARGUMENT, "neither");
+    assert_fails(vw_deformation_random(*state, &options, 1, &one), VW_ERROR_ARGUMENT, "201x1");
+    assert_fails(vw_deformation_random(*state, NULL, 1, &one), VW_ERROR_ARGUMENT, "neither");
 }
 
 int main(void)

@@ -1,6 +1,6 @@
 #include "fusion/film.h"
 
-film open_film(vw_simulated_scene place, int width, int loop_frames, int frames, double distortion)
+film open_film(vw_simulated_scene place, int width, int loop_frames, int frames, double depth_bias)
 {
     vw_simulation_options options = vw_simulation_defaults();
     options.scene = place;
@@ -8,7 +8,7 @@ film open_film(vw_simulated_scene place, int width, int loop_frames, int frames,
     options.height = width * 3 / 4;
     options.loop_frames = loop_frames;
     options.frames = frames;
-    options.distortion = distortion;
+    options.depth_bias = depth_bias;
     film reel = {.frames = frames, .pixels = (size_t)width * options.height};
     assert_ok(vw_simulation_create(&options, &reel.simulation));
     reel.camera = vw_simulation_get_info(reel.simulation)->camera;
@@ -112,7 +112,7 @@ double take_ate(const take *run)
 {
     vw_trajectory_error error;
     assert_ok(vw_fusion_settle(run->fusion));
-    assert_ok(vw_trajectory_compare(vw_fusion_path(run->fusion), run->truth, &error));
+    assert_ok(vw_trajectory_compare(vw_fusion_trajectory(run->fusion), run->truth, &error));
     assert_int_equal(error.pairs, run->state->frames - run->state->frames_lost);
     return error.rmse;
 }

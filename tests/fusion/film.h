@@ -16,7 +16,7 @@ typedef struct film {
 } film;
 
 /* Four wide to three high. */
-film open_film(vw_simulated_scene place, int width, int loop_frames, int frames, double distortion);
+film open_film(vw_simulated_scene place, int width, int loop_frames, int frames, double depth_bias);
 void close_film(film *reel);
 
 vw_pose true_pose(const film *reel, int frame);

@@ -276,8 +276,8 @@ static void bad_frames_are_named_and_not_counted(void **state)
     assert_int_equal(vw_fusion_get_state(fusion)->frames, 0);
 
     vw_tensor view;
-    assert_fails(vw_fusion_map(fusion, VW_MAP_DEPTH, 3, &view), refused, "levels 0 to 2");
-    assert_fails(vw_fusion_map(fusion, VW_MAP_RAW_DEPTH, 1, &view), refused, "levels 0 to 0");
+    assert_fails(vw_fusion_map(fusion, VW_FRAME_DEPTH, 3, &view), refused, "levels 0 to 2");
+    assert_fails(vw_fusion_map(fusion, VW_FRAME_RAW_DEPTH, 1, &view), refused, "levels 0 to 0");
     assert_fails(vw_fusion_map(fusion, (vw_frame_map)7, 0, &view), refused, "not a vw_frame_map");
     vw_fusion_destroy(&fusion);
 }

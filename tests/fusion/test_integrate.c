@@ -62,7 +62,7 @@ typedef struct observation {
 static float *read_slants(vw_context *context, vw_fusion *fusion)
 {
     vw_tensor view;
-    assert_ok(vw_fusion_map(fusion, VW_MAP_DEPTH, COARSEST, &view));
+    assert_ok(vw_fusion_map(fusion, VW_FRAME_DEPTH, COARSEST, &view));
     view.data = fusion->measurer.maps.slant;
     return read_tensor(context, &view);
 }

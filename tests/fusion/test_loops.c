@@ -36,7 +36,7 @@ static double seam_agreement(const take *run)
     double least = 1;
     for (int frame = 20; frame < FRAMES; frame += LOOP) {
         const vw_raycast *seen;
-        const vw_pose *pose = &vw_fusion_path(run->fusion)->poses[frame].pose;
+        const vw_pose *pose = &vw_fusion_trajectory(run->fusion)->poses[frame].pose;
         assert_ok(vw_volume_raycast(vw_fusion_volume(run->fusion), &hall.camera, pose, 3, &seen));
         float *cast = read_tensor(run->context, &seen->depth);
         const uint16_t *measured = film_depth(&hall, frame).data;
@@ -68,7 +68,7 @@ static void closing_the_loop_corrects_the_path_and_leaves_one_surface(void **sta
         assert_true(seam_agreement(&closed) > 0.85);
         assert_below(seam_agreement(&open), 0.7);
 
-        const vw_trajectory *path = vw_fusion_path(closed.fusion);
+        const vw_trajectory *path = vw_fusion_trajectory(closed.fusion);
         assert_memory_equal(&path->poses[FRAMES - 1].pose, &closed.state->pose, sizeof(vw_pose));
         end_take(&closed);
         end_take(&open);
@@ -101,7 +101,7 @@ static void a_second_pass_gives_the_mesh_of_the_corrected_poses(void **state)
     for (int frame = 0; frame < FRAMES; frame++) {
         const vw_tensor images[] = {film_depth(&hall, frame), film_color(&hall, frame)};
         assert_ok(vw_fusion_push(known, images, images + 1,
-                                 &vw_fusion_path(run.fusion)->poses[frame].pose));
+                                 &vw_fusion_trajectory(run.fusion)->poses[frame].pose));
     }
     take reference = {.fusion = known};
     assert_near(take_area(&run) / take_area(&reference), 1, 1e-4);
@@ -140,7 +140,8 @@ static void a_known_pose_pulls_the_tracked_path_to_itself(void **state)
     push_frames(&run, known + 1, known + 3);
     for (int frame = known - 2; frame < known + 3; frame++) {
         const vw_pose truth = true_pose(&hall, frame);
-        assert_below(pose_distance(&vw_fusion_path(run.fusion)->poses[frame].pose, &truth), 0.03);
+        assert_below(pose_distance(&vw_fusion_trajectory(run.fusion)->poses[frame].pose, &truth),
+                     0.03);
     }
     end_take(&run);
 }
@@ -168,8 +169,9 @@ static void any_thread_count_gives_the_same_bits(void **state)
     vw_context *single = open_device(vw_context_name(*state), 1);
     take runs[] = {go_round(single, film_options(&hall)), go_round(other, film_options(&hall))};
     assert_true(runs[0].state->corrections > 0);
-    assert_memory_equal(vw_fusion_path(runs[0].fusion)->poses,
-                        vw_fusion_path(runs[1].fusion)->poses, FRAMES * sizeof(vw_timed_pose));
+    assert_memory_equal(vw_fusion_trajectory(runs[0].fusion)->poses,
+                        vw_fusion_trajectory(runs[1].fusion)->poses,
+                        FRAMES * sizeof(vw_timed_pose));
     vw_mesh *meshes[] = {make_mesh(runs[0].fusion, 0), make_mesh(runs[1].fusion, 0)};
     assert_same_mesh(meshes[0], meshes[1]);
     for (int i = 0; i < 2; i++) {

@@ -41,8 +41,8 @@ static void every_mark_of_a_missing_depth_is_missing(void **state)
     }
     for (int as_float = 0; as_float <= 1; as_float++) {
         push_image(fusion, as_float ? (void *)floats : integers, as_float ? VW_FLOAT32 : VW_UINT16);
-        float *raw = read_map(context, fusion, VW_MAP_RAW_DEPTH, 0);
-        float *filtered = read_map(context, fusion, VW_MAP_DEPTH, 0);
+        float *raw = read_map(context, fusion, VW_FRAME_RAW_DEPTH, 0);
+        float *filtered = read_map(context, fusion, VW_FRAME_DEPTH, 0);
         for (int i = 0; i < PIXELS; i++) {
             const double expected = i % 7 == 3 ? 0 : (30000 + i % WIDTH) / 25000.0;
             assert_near(raw[i], expected, 2e-7);
@@ -57,9 +57,9 @@ static void every_mark_of_a_missing_depth_is_missing(void **state)
 static void check_plane_at_level(vw_context *context, vw_fusion *fusion, const solid *plane,
                                  const vw_camera *camera, int level)
 {
-    float *vertices = read_map(context, fusion, VW_MAP_VERTICES, level);
-    float *normals = read_map(context, fusion, VW_MAP_NORMALS, level);
-    uint8_t *valid = read_map(context, fusion, VW_MAP_VALID, level);
+    float *vertices = read_map(context, fusion, VW_FRAME_VERTICES, level);
+    float *normals = read_map(context, fusion, VW_FRAME_NORMALS, level);
+    uint8_t *valid = read_map(context, fusion, VW_FRAME_VALID, level);
     const int width = WIDTH >> level;
     const int height = HEIGHT >> level;
     for (int i = 0; i < width * height; i++) {
@@ -92,10 +92,10 @@ static void check_plane_at_level(vw_context *context, vw_fusion *fusion, const s
 static void check_slants(vw_context *context, vw_fusion *fusion, const solid *plane)
 {
     vw_tensor view;
-    assert_ok(vw_fusion_map(fusion, VW_MAP_DEPTH, COARSEST, &view));
+    assert_ok(vw_fusion_map(fusion, VW_FRAME_DEPTH, COARSEST, &view));
     view.data = fusion->measurer.maps.slant;
     float *slants = read_tensor(context, &view);
-    float *vertices = read_map(context, fusion, VW_MAP_VERTICES, COARSEST);
+    float *vertices = read_map(context, fusion, VW_FRAME_VERTICES, COARSEST);
     for (int i = 0; i < view.shape[0] * view.shape[1]; i++) {
         double vertex[3];
         widen(vertices, i, vertex);
@@ -136,8 +136,8 @@ static void the_filter_removes_noise_and_keeps_edges(void **state)
     push_image(fusion, depth, VW_FLOAT32);
 
     for (int level = 0; level < VW_PYRAMID_LEVELS; level++) {
-        float *filtered = read_map(context, fusion, VW_MAP_DEPTH, level);
-        uint8_t *valid = read_map(context, fusion, VW_MAP_VALID, level);
+        float *filtered = read_map(context, fusion, VW_FRAME_DEPTH, level);
+        uint8_t *valid = read_map(context, fusion, VW_FRAME_VALID, level);
         const int width = WIDTH >> level;
         const int count = width * (HEIGHT >> level);
         const int last_near = (edge - 1) >> level;
@@ -169,7 +169,7 @@ static void noise_at_the_greatest_depth_leaves_no_bias(void **state)
         depth[i] = (float)(truth + 0.013 * random_normal(&seed));
     push_image(fusion, depth, VW_FLOAT32);
 
-    float *raw = read_map(context, fusion, VW_MAP_RAW_DEPTH, 0);
+    float *raw = read_map(context, fusion, VW_FRAME_RAW_DEPTH, 0);
     double sum = 0;
     int kept = 0;
     for (int i = 0; i < PIXELS; i++) {

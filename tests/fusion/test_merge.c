@@ -67,8 +67,8 @@ static void one_volume_stays_as_it_is_and_is_saved_with_its_views(void **state)
     char *bytes[3];
     for (int i = 0; i < 3; i++) {
         if (i == 2)
-            assert_ok(vw_volume_load(*state, paths[0].text, &volumes[2]));
-        assert_ok(vw_volume_save(volumes[i], paths[i].text));
+            assert_ok(vw_volume_read(*state, paths[0].text, &volumes[2]));
+        assert_ok(vw_volume_write(paths[i].text, volumes[i]));
         bytes[i] = read_file(paths[i].text, &sizes[i]);
         assert_true(sizes[i] == sizes[0] && memcmp(bytes[i], bytes[0], sizes[0]) == 0);
     }
@@ -80,6 +80,32 @@ static void one_volume_stays_as_it_is_and_is_saved_with_its_views(void **state)
     assert_true(mesh->vertex_count > 0);
     vw_mesh_destroy(&mesh);
     vw_fusion_destroy(&fusion);
+}
+
+static void the_box_holds_those_of_all_the_parts(void **state)
+{
+    vw_fusion *halves[2], *continued;
+    vw_volume *volumes[2], *merged;
+    for (int i = 0; i < 2; i++) {
+        vw_fusion_options options = small_options();
+        options.bounded = true;
+        for (int axis = 0; axis < 3; axis++) {
+            options.bounds_min[axis] = i - 1;
+            options.bounds_max[axis] = i;
+        }
+        halves[i] = make_fusion(*state, &options);
+        volumes[i] = vw_fusion_volume(halves[i]);
+    }
+    const test_path path = scratch_path("merged");
+    assert_ok(vw_volume_merge(*state, volumes, 2, &merged));
+    assert_ok(vw_volume_write(path.text, merged));
+    assert_ok(vw_fusion_continue(*state, path.text, NULL, &continued));
+    const vw_fusion_options *all = vw_fusion_get_options(continued);
+    assert_true(all->bounded && all->bounds_min[1] == -1 && all->bounds_max[1] == 1);
+    vw_volume_destroy(&merged);
+    vw_fusion_destroy(&continued);
+    for (int i = 0; i < 2; i++)
+        vw_fusion_destroy(&halves[i]);
 }
 
 static void other_voxels_are_refused(void **state)
@@ -104,6 +130,7 @@ int main(void)
         cmocka_unit_test(parts_make_the_whole_ball_in_the_colours_that_any_saw),
         cmocka_unit_test(each_counts_by_its_frames),
         cmocka_unit_test(one_volume_stays_as_it_is_and_is_saved_with_its_views),
+        cmocka_unit_test(the_box_holds_those_of_all_the_parts),
         cmocka_unit_test(other_voxels_are_refused),
     };
     return run_on_devices(tests);

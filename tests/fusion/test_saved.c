@@ -36,7 +36,7 @@ static vw_mesh *load_mesh(vw_context *context, const char *path)
 {
     vw_volume *volume;
     vw_mesh *mesh;
-    assert_ok(vw_volume_load(context, path, &volume));
+    assert_ok(vw_volume_read(context, path, &volume));
     assert_ok(vw_volume_mesh(volume, 0, &mesh));
     vw_volume_destroy(&volume);
     return mesh;
@@ -110,7 +110,7 @@ static void save_frames(vw_context *context, int end, const char *path)
         const vw_pose pose = true_pose(&hall, frame);
         assert_ok(vw_fusion_push(fusion, images, images + 1, &pose));
     }
-    assert_ok(vw_volume_save(vw_fusion_volume(fusion), path));
+    assert_ok(vw_volume_write(path, vw_fusion_volume(fusion)));
     vw_fusion_destroy(&fusion);
 }
 
@@ -174,7 +174,7 @@ static void a_loop_back_to_a_saved_volume_leaves_that_as_it_was(void **state)
                     vertices_near(meshes[0], &only_seen_before),
                 1, 0.02);
     assert_ok(vw_fusion_rewind(run.fusion));
-    assert_fails(vw_volume_save(vw_fusion_volume(run.fusion), paths[1].text), VW_ERROR_ARGUMENT,
+    assert_fails(vw_volume_write(paths[1].text, vw_fusion_volume(run.fusion)), VW_ERROR_ARGUMENT,
                  "second pass");
     meshes[2] = make_mesh(run.fusion, 0);
     assert_same_mesh(meshes[0], meshes[2]);
@@ -192,7 +192,7 @@ static void damage_and_misuse_are_named(void **state)
     push_frames(&run, 0, 2);
     vw_fusion *fusion;
     vw_volume *volume;
-    assert_ok(vw_volume_save(vw_fusion_volume(run.fusion), path.text));
+    assert_ok(vw_volume_write(path.text, vw_fusion_volume(run.fusion)));
     assert_fails(vw_fusion_resume(*state, path.text, NULL, &fusion), VW_ERROR_FORMAT,
                  "no checkpoint");
     assert_ok(vw_fusion_checkpoint(run.fusion, path.text, NULL));
@@ -211,11 +211,11 @@ static void damage_and_misuse_are_named(void **state)
         const size_t at =
             round < 20 ? (size_t)round : (size_t)random_uniform(&seed, 0, (double)size);
         write_file(copy.text, bytes, at);
-        assert_fails(vw_volume_load(*state, copy.text, &volume), VW_ERROR_FORMAT, copy.text);
+        assert_fails(vw_volume_read(*state, copy.text, &volume), VW_ERROR_FORMAT, copy.text);
         bytes[at] ^= 4;
         write_file(copy.text, bytes, size);
         bytes[at] ^= 4;
-        assert_fails(vw_volume_load(*state, copy.text, &volume), VW_ERROR_FORMAT,
+        assert_fails(vw_volume_read(*state, copy.text, &volume), VW_ERROR_FORMAT,
                      at < 8    ? "not a saved volume"
                      : at < 12 ? "upgrade"
                                : "checksum");

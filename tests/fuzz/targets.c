@@ -109,7 +109,7 @@ static vw_status array(input data)
 static vw_status ply(input data)
 {
     vw_mesh *meshes[2];
-    VW_TRY(vw_mesh_read_ply(as_file("mesh", data), &meshes[0]));
+    VW_TRY(vw_mesh_read(as_file("mesh", data), &meshes[0]));
     vw_mesh_without_small_pieces(meshes[0], 2, &meshes[1]);
     vw_mesh_write(as_file("mesh.glb", (input){0}), meshes[0]);
     vw_mesh_destroy(&meshes[0]);
@@ -162,7 +162,7 @@ static vw_status warp(input data)
 static vw_status archive(input data)
 {
     vw_volume *read;
-    VW_TRY(vw_volume_load(context, as_file("archive", data), &read));
+    VW_TRY(vw_volume_read(context, as_file("archive", data), &read));
     vw_volume_destroy(&read);
     return VW_OK;
 }

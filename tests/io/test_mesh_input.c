@@ -28,7 +28,7 @@ static void text_with_polygons_and_extras(void **state)
     (void)state;
     const char *log = capture_log();
     vw_mesh *mesh;
-    assert_ok(vw_mesh_read_ply(file_with(QUAD), &mesh));
+    assert_ok(vw_mesh_read(file_with(QUAD), &mesh));
     assert_int_equal(mesh->vertex_count, 4);
     assert_int_equal(mesh->triangle_count, 2);
     assert_memory_equal(mesh->positions + 9, ((float[]){0, 1, 0.5f}), 3 * sizeof(float));
@@ -64,7 +64,7 @@ static void a_big_endian_cloud_after_any_line_ending(void **state)
         memcpy(bytes + size, VERTEX, sizeof VERTEX);
         write_file(path.text, bytes, size + sizeof VERTEX);
         vw_mesh *mesh;
-        assert_ok(vw_mesh_read_ply(path.text, &mesh));
+        assert_ok(vw_mesh_read(path.text, &mesh));
         assert_memory_equal(mesh->positions, ((float[]){0x0a01, 1.5f, -2}), 3 * sizeof(float));
         assert_memory_equal(mesh->normals, ((float[]){0, -1, 0}), 3 * sizeof(float));
         assert_int_equal(mesh->triangle_count, 0);
@@ -94,7 +94,7 @@ static void faults_name_the_line_and_the_cause(void **state)
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
         vw_mesh *mesh;
-        assert_fails(vw_mesh_read_ply(file_with(CASES[i][0]), &mesh), VW_ERROR_FORMAT, CASES[i][1]);
+        assert_fails(vw_mesh_read(file_with(CASES[i][0]), &mesh), VW_ERROR_FORMAT, CASES[i][1]);
         assert_null(mesh);
     }
 }
@@ -102,7 +102,7 @@ static void faults_name_the_line_and_the_cause(void **state)
 static vw_status read_mesh(const char *path)
 {
     vw_mesh *mesh;
-    const vw_status status = vw_mesh_read_ply(path, &mesh);
+    const vw_status status = vw_mesh_read(path, &mesh);
     if (status == VW_OK)
         assert_ok(vw_mesh_check(mesh));
     vw_mesh_destroy(&mesh);
@@ -126,7 +126,7 @@ static void a_written_mesh_reads_back_and_no_part_of_it_does(void **state)
     const test_path path = scratch_path("written.ply");
     assert_ok(vw_mesh_write(path.text, &(vw_mesh){5, 5, positions, normals, colors, triangles}));
     vw_mesh *read;
-    assert_ok(vw_mesh_read_ply(path.text, &read));
+    assert_ok(vw_mesh_read(path.text, &read));
     assert_int_equal(read->vertex_count, 5);
     assert_int_equal(read->triangle_count, 5);
     assert_memory_equal(read->positions, positions, sizeof positions);

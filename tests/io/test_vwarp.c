@@ -54,7 +54,7 @@ static void every_kind_of_space_comes_back_with_the_same_bits(void **state)
             options.boxes[axis] = 2 + axis % 2;
             options.lower[axis] = -0.3 * axis;
         }
-        vw_frames frames = vw_frames_defaults();
+        vw_deformation_frames frames = vw_deformation_frames_defaults();
         if (n == 3)
             frames.fixed = frames.moving =
                 (vw_grid){{7, 8, 9}, {4, {{0, 2, 0, 5}, {3}, {0, 0, -1}}}};

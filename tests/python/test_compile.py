@@ -96,12 +96,53 @@ def test_warps_and_windows_are_made_inside_a_compiled_function():
         assert_close(compiled(points, time), run(points, time), 1e-6)
 
 
+@pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore::DeprecationWarning")
 def test_other_tracers_see_the_operation():
     from torch.fx.experimental.proxy_tensor import make_fx
 
     layer = voxweld.nn.WarpLayer(voxweld.WarpSpace([2, 2]))
     inputs = torch.rand(1, 1, 4, 4), 0.1 * torch.randn(1, layer.space.parameters)
     with torch.no_grad():
-        for traced in (make_fx(layer)(*inputs), torch.export.export(layer, inputs).module()):
+        exported = torch.export.export(layer, inputs).module()
+        for traced in (make_fx(layer)(*inputs), exported, torch.jit.trace(layer, inputs)):
             other = [2 * x for x in inputs]
             assert torch.equal(traced(*other), layer(*other))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_forward_mode_is_an_error_and_not_zeros():
+    from torch.autograd import forward_ad
+
+    space = voxweld.WarpSpace([2, 2])
+    warp, points = voxweld.Warp(space, torch.ones(1, space.parameters)), torch.rand(3, 2)
+    with pytest.raises(voxweld.Error, match="forward-mode"):
+        torch.func.jacfwd(warp)(points)
+    with torch.no_grad(), forward_ad.dual_level(), pytest.raises(voxweld.Error, match="forward"):
+        warp(forward_ad.make_dual(points, points))
+
+
+def warp_step(layer, data, theta):
+    warped = layer(data, theta)
+    return warped, *torch.autograd.grad(warped.square().sum(), (data, theta))
+
+
+def test_a_warp_is_captured_on_the_stream_that_it_ran_on(gpu):
+    layer = voxweld.nn.WarpLayer(voxweld.WarpSpace([2, 2]))
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    with torch.cuda.stream(stream):
+        inputs = leaves("cuda", (2, 1, 6, 5), (2, layer.space.parameters))
+        warp_step(layer, *inputs)
+        with torch.cuda.graph(graph, stream=stream):
+            captured = warp_step(layer, *inputs)
+        inputs[1].data.mul_(0.5)
+        graph.replay()
+        assert all(map(torch.equal, captured, warp_step(layer, *inputs)))
+
+
+@pytest.mark.slow
+def test_a_warp_survives_the_compilers_cuda_graphs(gpu):
+    layer = voxweld.nn.WarpLayer(voxweld.WarpSpace([2, 2]))
+    inputs = leaves("cuda", (2, 1, 6, 5), (2, layer.space.parameters))
+    compiled = torch.compile(layer, mode="reduce-overhead")
+    for _ in range(3):
+        assert all(map(torch.equal, warp_step(compiled, *inputs), warp_step(layer, *inputs)))

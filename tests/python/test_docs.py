@@ -8,7 +8,8 @@ from support import ROOT, run_python
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/{name}.md" for name in ("python", "joining", "migrating", "view"))]
+    "page",
+    ["README.md", *(f"docs/{name}.md" for name in ("python", "joining", "migrating", "view"))],
 )
 def test_page(page, tmp_path):
     pytest.importorskip("torch")

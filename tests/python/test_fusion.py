@@ -143,7 +143,7 @@ def test_the_memory_limit_is_an_error_that_keeps_the_volume(room):
 
 def test_a_loop_is_closed_and_the_frames_are_fused_again(device):
     hall = voxweld.Simulation(
-        310, scene="hall", width=160, height=120, loop_frames=280, distortion=0.01
+        310, scene="hall", width=160, height=120, loop_frames=280, depth_bias=0.01
     )
     frames = list(pickle.loads(pickle.dumps(hall)))
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from PIL import Image, PngImagePlugin
 
 import voxweld
 from recordings import (
@@ -180,3 +181,12 @@ def test_meshing_after_every_frame_keeps_memory_flat(device):
         assert len(fusion.mesh().triangles) > 1000
         used.append(voxweld._api.vw_memory_get_stats(context.handle).contents.in_use)
     assert used[-1] == used[1]
+
+
+def test_text_in_a_png_takes_no_memory(tmp_path):
+    folder, text = recording(tmp_path / "in", ending="png"), PngImagePlugin.PngInfo()
+    text.add_text("note", "a" * 7_000_000, zip=True)
+    text.chunks *= 60
+    Image.fromarray(frames()[0].depth).save(folder / "depth/0.png", pnginfo=text)
+    fuse(folder, tmp_path / "out", LENS)
+    assert report(tmp_path / "out")["peak_memory_mb"] < 400

@@ -16,7 +16,7 @@ from recordings import COMMAND, LENS, fuse, fuse_arguments, report, results, run
 def hall(tmp_path_factory):
     """A recording whose loop closes at about frame 280, with an unbroken run's output in `out`."""
     folder = tmp_path_factory.mktemp("hall")
-    scene = {"scene": "hall", "loop_frames": 280, "distortion": 0.01}
+    scene = {"scene": "hall", "loop_frames": 280, "depth_bias": 0.01}
     voxweld.Simulation(310, width=160, height=120, **scene).write(folder)
     fuse(folder, folder / "out", "--save", folder / "out/hall.vwvol")
     assert report(folder / "out")["corrections"] > 0
@@ -113,8 +113,8 @@ def test_python_resumes_and_continues(device, tmp_path):
     assert (resumed.notes, resumed.frames, resumed.camera) == ("after six", 6, room.camera)
     for frame in list(room)[6:]:
         assert whole.push(frame.depth, frame.color) and resumed.push(frame.depth, frame.color)
-    resumed.volume.save(tmp_path / "volume")
-    loaded = voxweld.Volume.load(tmp_path / "volume", device=device)
+    resumed.volume.write(tmp_path / "volume")
+    loaded = voxweld.Volume.read(tmp_path / "volume", device=device)
     np.testing.assert_array_equal(loaded.mesh().vertices, whole.mesh().vertices)
     scan = voxweld.fuse(room, continue_from=tmp_path / "volume", device=device)
     np.testing.assert_allclose(scan.trajectory.poses, whole.trajectory.poses, atol=0.02)
@@ -166,7 +166,7 @@ def test_mesh_gives_the_runs_own_mesh_in_each_format(hall, tmp_path):
     np.testing.assert_allclose(np.array(vn, "f4"), mesh.normals, atol=1e-5)
     assert f == [[f"{i}//{i}" for i in corners] for corners in (mesh.triangles + 1).tolist()]
 
-    run("mesh", tmp_path / "a.ply", "-o", tmp_path / "cloud.glb", "--points", "--min-piece=100")
+    run("mesh", tmp_path / "a.ply", "-o", tmp_path / "cloud.glb", "--cloud", "--min-piece=100")
     mode, arrays = read_glb(tmp_path / "cloud.glb")
     assert mode == 0 and "indices" not in arrays
     assert 0.9 < len(arrays["POSITION"]) / len(mesh.vertices) < 1

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import voxweld
-from support import assert_close, cloud, convolved
+from support import assert_close, cloud, convolved, run_code
 from voxweld import SparseTensor, Warp, WarpSpace, Window
 
 torch = pytest.importorskip("torch")
@@ -330,3 +330,16 @@ def test_long_sums_of_float32_keep_its_precision(device):
 def test_mixing_devices_is_named(gpu):
     with pytest.raises(voxweld.ArgumentError, match="cuda"):
         small_network()(input_of(POINTS, "cuda"))
+
+
+@pytest.mark.skipif(not hasattr(torch.backends, "fp32_precision"), reason="PyTorch is older")
+def test_the_newer_setting_turns_tf32_off_again():
+    printed = run_code("""
+        import torch
+        from voxweld._torch import TORCH
+        torch.set_float32_matmul_precision("high")
+        print(TORCH.allows_tf32())
+        torch.backends.cuda.matmul.fp32_precision = "ieee"
+        print(TORCH.allows_tf32())
+    """)
+    assert printed.split() == ["True", "False"]

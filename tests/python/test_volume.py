@@ -94,7 +94,7 @@ def test_a_mesh_that_was_bent_is_laid_back_on_its_volume(volume):
 def test_a_volume_pickles_and_can_then_be_continued(volume, tmp_path):
     for twin in (pickle.loads(pickle.dumps(volume)), copy.deepcopy(volume)):
         assert_close(twin.mesh().vertices, volume.mesh().vertices, 1e-6)
-    twin.save(tmp_path / "twin")
+    twin.write(tmp_path / "twin")
     options = {"depth_scale": ROOM.depth_scale, "continue_from": tmp_path / "twin"}
     fusion = voxweld.Fusion(ROOM.camera, ROOM.camera, **options)
     assert fusion.push(ROOM[10].depth, ROOM[10].color)
@@ -120,3 +120,8 @@ def test_a_recording_can_be_sliced(tmp_path):
     assert [frame.number for frame in pickle.loads(pickle.dumps(part))] == [4, 8]
     with pytest.raises(voxweld.ArgumentError, match="some of the 2 frames"):
         part[2:]
+
+
+def test_a_truncation_that_is_typed_equals_the_default():
+    parts = [voxweld.Fusion(ROOM.camera, voxel_size=0.07, truncation=t) for t in (None, 0.35)]
+    assert Volume.merge(part.volume for part in parts).truncation == 0.35

@@ -251,7 +251,7 @@ static void every_scene_is_seen_where_its_surface_is_or_bent_as_stated(void **st
         options.noise = 0;
         options.loop_frames = options.frames = 9;
         vw_simulation *exact = simulation_of(options);
-        options.distortion = 0.05;
+        options.depth_bias = 0.05;
         vw_simulation *bent = simulation_of(options);
         const vw_camera *camera = &vw_simulation_get_info(exact)->camera;
         for (int frame = 0; frame < options.frames; frame++) {
@@ -294,7 +294,7 @@ static void bad_options_are_refused_by_name(void **state)
     assert_refused(height, VW_MAX_IMAGE_SIDE + 1, "height is 16385");
     assert_refused(loop_frames, -1, "loop_frames is -1");
     assert_refused(scene, 3, "scene is 3");
-    assert_refused(distortion, 0.3, "distortion is 0.3");
+    assert_refused(depth_bias, 0.3, "depth_bias is 0.3");
     assert_refused(frames, -1, "frames is -1");
     assert_refused(noise, -0.5, "noise is -0.5");
     assert_refused(noise, NAN, "noise is nan");

@@ -155,7 +155,7 @@ static void check_pool(mapping m, form f, int channels, vw_pool_mode mode)
         mode == VW_POOL_MAX ? upload(blank(g.outputs, channels), VW_INT32) : NULL;
     assert_ok(vw_sparse_pool(m.map, mode, input, output, winners));
     assert_ok(vw_sparse_pool_backward(m.map, mode, output_gradient, winners, input_gradient));
-    if (mode == VW_POOL_SUM || mode == VW_POOL_AVERAGE) {
+    if (mode == VW_POOL_SUM || mode == VW_POOL_MEAN) {
         const matrix share = mode == VW_POOL_SUM ? filled(1, 1, 1) : shares(g);
         assert_holds(output, multiply(sum_over(g, x), share), f.tolerance);
         assert_holds(input_gradient, sum_over(m.backward, multiply(dy, share)), f.tolerance);
@@ -217,7 +217,7 @@ void check_union(vw_coords *const *sets, int count, form f, int channels)
         const vw_tensor *input_gradients[4];
         for (int i = 0; i < count; i++)
             input_gradients[i] = in_pass(f, pass, i, blank_features(f, dx[i]));
-        assert_ok(vw_sparse_union_backward(maps, features(f, dy), count, input_gradients));
+        assert_ok(vw_sparse_union_backward(maps, count, features(f, dy), input_gradients));
         for (int i = 0; i < count; i++)
             if (input_gradients[i])
                 assert_holds(input_gradients[i], dx[i], 0);

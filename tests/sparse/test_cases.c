@@ -227,7 +227,7 @@ static void run_quantisation(trial *t)
 {
     static const char *const MODES[] = {
         [VW_POOL_SUM] = "UNWEIGHTED_SUM",
-        [VW_POOL_AVERAGE] = "UNWEIGHTED_AVERAGE",
+        [VW_POOL_MEAN] = "UNWEIGHTED_AVERAGE",
         [VW_POOL_MAX] = "MAX_POOL",
         [VW_POOL_FIRST] = "RANDOM_SUBSAMPLE",
     };
@@ -270,7 +270,7 @@ static void run_union(trial *t)
     const vw_tensor *output_gradient = align(t, united);
     const vw_tensor *output = blank_like(output_gradient);
     assert_ok(vw_sparse_union(maps, (const vw_tensor *[]){first, second}, 2, output));
-    assert_ok(vw_sparse_union_backward(maps, output_gradient, 2, input_gradients));
+    assert_ok(vw_sparse_union_backward(maps, 2, output_gradient, input_gradients));
     expect_output(t, output);
     expect(t, "grad_in_feats", input_gradients[0]);
     expect(t, "grad_in2_feats", input_gradients[1]);
@@ -303,11 +303,11 @@ static const operation OPERATIONS[] = {
     {"MinkowskiGenerativeConvolutionTranspose", run_conv, .transposed = true, .generative = true},
     {"MinkowskiChannelwiseConvolution", .run = run_channelwise},
     {"MinkowskiSumPooling", run_pool, .mode = VW_POOL_SUM},
-    {"MinkowskiAvgPooling", run_pool, .mode = VW_POOL_AVERAGE},
+    {"MinkowskiAvgPooling", run_pool, .mode = VW_POOL_MEAN},
     {"MinkowskiMaxPooling", run_pool, .mode = VW_POOL_MAX},
     {"MinkowskiPoolingTranspose", run_pool, .mode = VW_POOL_SUM, .transposed = true},
     {"MinkowskiGlobalSumPooling", run_global_pool, .mode = VW_POOL_SUM},
-    {"MinkowskiGlobalAvgPooling", run_global_pool, .mode = VW_POOL_AVERAGE},
+    {"MinkowskiGlobalAvgPooling", run_global_pool, .mode = VW_POOL_MEAN},
     {"MinkowskiGlobalMaxPooling", run_global_pool, .mode = VW_POOL_MAX},
     {"MinkowskiInterpolation", .run = run_interpolation},
     {"MinkowskiPruning", .run = run_pruning},

@@ -265,7 +265,7 @@ static uint64_t run_network(const network *n, vw_coord_manager *manager, lender 
     vw_coords *united;
     vw_map *map;
     assert_recovers(vw_coords_insert(manager, n->points, NULL, &sets[0], &map));
-    assert_recovers(vw_sparse_pool(map, VW_POOL_AVERAGE, n->input, n->output, NULL));
+    assert_recovers(vw_sparse_pool(map, VW_POOL_MEAN, n->input, n->output, NULL));
     assert_recovers(vw_coords_prune(sets[0], n->keep, &sets[1], &map));
     assert_recovers(vw_coords_union(sets, 2, &united));
     assert_recovers(vw_map_window(united, &down, &map));

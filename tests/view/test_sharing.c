@@ -26,21 +26,21 @@ static void assert_buffer_holds(unsigned buffer, const void *expected, size_t by
 static void write_through(vw_shared *shared, const void *bytes, size_t size)
 {
     vw_tensor mapped;
-    assert_ok(vw_shared_map(1, &shared, VW_ACCESS_WRITE, &mapped));
+    assert_ok(vw_shared_map(&shared, 1, VW_ACCESS_WRITE, &mapped));
     assert_int_equal(mapped.device.type, vw_context_device(current_context()).type);
     assert_ok(vw_copy(current_context(), mapped.data, bytes, size));
-    assert_ok(vw_shared_unmap(1, &shared));
+    assert_ok(vw_shared_unmap(&shared, 1));
 }
 
 static void assert_device_reads(vw_shared *shared, vw_access access, const void *expected,
                                 size_t size)
 {
     vw_tensor mapped;
-    assert_ok(vw_shared_map(1, &shared, access, &mapped));
+    assert_ok(vw_shared_map(&shared, 1, access, &mapped));
     void *read = host_memory(size, 1);
     assert_ok(vw_tensor_read(current_context(), &mapped, read, size));
     assert_memory_equal(read, expected, size);
-    assert_ok(vw_shared_unmap(1, &shared));
+    assert_ok(vw_shared_unmap(&shared, 1));
 }
 
 static unsigned name_of(const vw_shared *shared)
@@ -79,7 +79,7 @@ static void buffers_carry_bytes_both_ways_through_resizes(void **state)
         }
         const vw_sharing_info *info = vw_sharing_get_info(sharing);
         assert_int_equal(info->bytes_copied, info->copy_reason ? moved : 0);
-        vw_shared_release(&shared);
+        vw_shared_destroy(&shared);
         assert_false(vw_glIsBuffer(name));
         vw_sharing_close(&sharing);
     }
@@ -114,7 +114,7 @@ static void textures_of_each_format_carry_pixels_both_ways(void **state)
             vw_glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, (int)shape[1], (int)shape[0], layouts[i % 4],
                                types[i / 4], pixels);
             assert_device_reads(texture, VW_ACCESS_READ, pixels, size);
-            vw_shared_release(&texture);
+            vw_shared_destroy(&texture);
             end_round();
         }
         vw_sharing_close(&sharing);
@@ -166,10 +166,10 @@ static void the_callers_context_and_objects_are_borrowed_and_left_as_they_were(v
 
     vw_sharing *other = open_sharing(false);
     vw_tensor mapped;
-    assert_refused(vw_shared_map(1, &points, VW_ACCESS_READ, &mapped), "not current");
+    assert_refused(vw_shared_map(&points, 1, VW_ACCESS_READ, &mapped), "not current");
     vw_sharing_close(&other);
-    vw_shared_release(&points);
-    vw_shared_release(&image);
+    vw_shared_destroy(&points);
+    vw_shared_destroy(&image);
     vw_sharing_close(&sharing);
 
     assert_int_equal(vw_opengl_integer(GL_TEXTURE_BINDING_2D), textures[1]);
@@ -203,7 +203,7 @@ static void only_the_registered_start_of_an_immutable_buffer_is_written(void **s
         write_through(shared, "new", 3);
         assert_int_equal(name_of(shared), buffers[0]);
         assert_refused(vw_shared_resize(shared, &(int64_t){4}), "cannot be resized");
-        vw_shared_release(&shared);
+        vw_shared_destroy(&shared);
         vw_glBindBuffer(GL_COPY_WRITE_BUFFER, buffers[1]);
         vw_glBufferData(GL_COPY_WRITE_BUFFER, 8, NULL, GL_DYNAMIC_DRAW);
         vw_glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, 8);
@@ -222,14 +222,14 @@ static void misuse_is_refused_and_changes_nothing(void **state)
     for (int i = 0; i < 2; i++)
         assert_ok(
             vw_shared_create(sharing, VW_SHARED_PIXELS, VW_UINT8, 2, (int64_t[]){4, 4}, &both[i]));
-    assert_refused(vw_shared_unmap(2, both), "object 0 is not mapped");
-    assert_refused(vw_shared_map(2, (vw_shared *[]){both[0], both[0]}, VW_ACCESS_WRITE, mapped),
+    assert_refused(vw_shared_unmap(both, 2), "object 0 is not mapped");
+    assert_refused(vw_shared_map((vw_shared *[]){both[0], both[0]}, 2, VW_ACCESS_WRITE, mapped),
                    "the same");
-    assert_refused(vw_shared_map(2, both, 0, mapped), "not a vw_access");
-    assert_refused(vw_shared_map(0, both, VW_ACCESS_READ, mapped), "at least one");
+    assert_refused(vw_shared_map(both, 2, 0, mapped), "not a vw_access");
+    assert_refused(vw_shared_map(both, 0, VW_ACCESS_READ, mapped), "at least one");
 
-    assert_ok(vw_shared_map(1, &both[1], VW_ACCESS_WRITE, mapped));
-    assert_refused(vw_shared_map(2, both, VW_ACCESS_WRITE, mapped), "object 1 is mapped already");
+    assert_ok(vw_shared_map(&both[1], 1, VW_ACCESS_WRITE, mapped));
+    assert_refused(vw_shared_map(both, 2, VW_ACCESS_WRITE, mapped), "object 1 is mapped already");
     assert_ok(vw_shared_use(both[0], &name));
     assert_refused(vw_shared_use(both[1], &name), "while it is mapped");
     assert_refused(vw_shared_resize(both[1], (int64_t[]){2, 2}), "unmap it first");
@@ -243,8 +243,8 @@ static void misuse_is_refused_and_changes_nothing(void **state)
     assert_null(refused);
     write_through(both[0], "sixteen letters.", 16);
     assert_buffer_holds(name_of(both[0]), "sixteen letters.", 16);
-    vw_shared_release(&both[0]);
-    vw_shared_release(&both[1]); /* while mapped */
+    vw_shared_destroy(&both[0]);
+    vw_shared_destroy(&both[1]); /* while mapped */
     vw_sharing_close(&sharing);
 }
 
@@ -259,7 +259,7 @@ static void copying_is_announced_once(void **state)
     write_through(shared, "two", 3);
     assert_contains(log, on_gpu() ? "copying was asked for" : "the device is the CPU");
     assert_null(strstr(strstr(log, "copying to OpenGL") + 1, "copying to OpenGL"));
-    vw_shared_release(&shared);
+    vw_shared_destroy(&shared);
     vw_sharing_close(&sharing);
 }
 

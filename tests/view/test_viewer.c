@@ -215,16 +215,16 @@ static void an_image_is_upright_and_follows_its_buffer(void **state)
         assert_ok(vw_shared_create(vw_viewer_sharing(viewer), kind, VW_UINT8, 3,
                                    (int64_t[]){2, 2, 3}, &image));
         assert_ok(vw_viewer_add_image(viewer, image));
-        assert_ok(vw_shared_map(1, &image, VW_ACCESS_WRITE, &mapped));
+        assert_ok(vw_shared_map(&image, 1, VW_ACCESS_WRITE, &mapped));
         assert_ok(vw_copy(current_context(), mapped.data, quarters, sizeof quarters));
         assert_refused(vw_viewer_draw(viewer), "while it is mapped");
-        assert_ok(vw_shared_unmap(1, &image));
+        assert_ok(vw_shared_unmap(&image, 1));
         const uint8_t *picture = take_picture(viewer);
         for (int i = 0; i < 4; i++)
             assert_memory_equal(
                 pixel_at(picture, WIDTH / 2 + (i % 2 ? 55 : -55), HEIGHT / 2 + (i / 2 ? 55 : -55)),
                 quarters[i / 2][i % 2], 3);
-        vw_shared_release(&image);
+        vw_shared_destroy(&image);
         vw_viewer_close(&viewer);
     }
 }
@@ -240,16 +240,16 @@ static void closing_one_viewer_leaves_anothers_objects(void **state)
         vw_tensor mapped;
         assert_ok(vw_shared_create(vw_viewer_sharing(viewers[i]), VW_SHARED_PIXELS, VW_UINT8, 2,
                                    (int64_t[]){2, 2}, &images[i]));
-        assert_ok(vw_shared_map(1, &images[i], VW_ACCESS_WRITE, &mapped));
+        assert_ok(vw_shared_map(&images[i], 1, VW_ACCESS_WRITE, &mapped));
         assert_ok(vw_fill(current_context(), mapped.data, 200, 4));
-        assert_ok(vw_shared_unmap(1, &images[i]));
+        assert_ok(vw_shared_unmap(&images[i], 1));
         assert_ok(vw_viewer_add_image(viewers[i], images[i]));
     }
-    vw_shared_release(&images[0]);
+    vw_shared_destroy(&images[0]);
     assert_ok(vw_viewer_draw(viewers[1]));
     vw_viewer_close(&viewers[0]);
     assert_int_equal(pixel_of(take_picture(viewers[1]), 0, 0, 1)[2], 200);
-    vw_shared_release(&images[1]);
+    vw_shared_destroy(&images[1]);
     vw_viewer_close(&viewers[1]);
 }
 
@@ -259,16 +259,16 @@ static void a_layer_is_redrawn_from_its_buffers(void **state)
     vw_viewer *viewer = open_viewer(NULL, false);
     const vw_layer *ball = add_ball(viewer, true);
     vw_tensor mapped;
-    assert_ok(vw_shared_map(1, &ball->normals, VW_ACCESS_READ, &mapped));
+    assert_ok(vw_shared_map(&ball->normals, 1, VW_ACCESS_READ, &mapped));
     assert_refused(vw_viewer_draw(viewer), "while it is mapped");
-    assert_ok(vw_shared_unmap(1, &ball->normals));
+    assert_ok(vw_shared_unmap(&ball->normals, 1));
     assert_ok(vw_viewer_draw(viewer));
-    assert_ok(vw_shared_map(1, &ball->colors, VW_ACCESS_WRITE, &mapped));
+    assert_ok(vw_shared_map(&ball->colors, 1, VW_ACCESS_WRITE, &mapped));
     uint8_t(*green)[4] = host_memory(mapped.shape[0], 4);
     for (int i = 0; i < mapped.shape[0]; i++)
         green[i][1] = 255;
     assert_ok(vw_copy(current_context(), mapped.data, green, 4 * mapped.shape[0]));
-    assert_ok(vw_shared_unmap(1, &ball->colors));
+    assert_ok(vw_shared_unmap(&ball->colors, 1));
     vw_tensor picture;
     assert_ok(vw_viewer_read(viewer, &picture));
     const uint8_t *middle = pixel_of(picture.data, 0, 0, 1);

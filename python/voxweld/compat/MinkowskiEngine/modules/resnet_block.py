@@ -52,7 +52,8 @@ class _Residual(nn.Module):
         return x if layers is None else layers(x)
 
     def forward(self, x: SparseTensor) -> SparseTensor:
-        return conv_norm_act(*self._lead_in(x), self.relu, self._shortcut(x))
+        y, convolution, norm = self._lead_in(x)  # PyTorch 2.4 cannot compile this as *arguments
+        return conv_norm_act(y, convolution, norm, self.relu, self._shortcut(x))
 
 
 class BasicBlock(_Residual):
