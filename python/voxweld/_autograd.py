@@ -44,7 +44,7 @@ _empty_on_cpu = getattr(_guards, "_empty_strided_cpu", None)
 _empty_on_current_gpu = getattr(_guards, "_empty_strided_cuda", None)
 
 
-def empty_beside(tensor: Tensor, shape: Shape, dtype: torch.dtype | None = None) -> Any:
+def empty_beside(tensor: Tensor, shape: Shape, dtype: torch.dtype | None = None) -> Tensor:
     """tensor.new_empty(), for a plain tensor outside any graph, and one to three axes."""
     gpu = tensor.get_device()
     make = _empty_on_cpu if gpu < 0 else _empty_on_current_gpu
@@ -52,7 +52,8 @@ def empty_beside(tensor: Tensor, shape: Shape, dtype: torch.dtype | None = None)
         return tensor.new_empty(shape, dtype=dtype)
     rank, last = len(shape), shape[-1]
     strides = (last, 1) if rank == 2 else (1,) if rank == 1 else (shape[1] * last, last, 1)
-    return make(tuple(shape), strides, dtype or tensor.dtype)
+    made: Tensor = make(tuple(shape), strides, dtype or tensor.dtype)
+    return made
 
 
 def forward(job: Job, inputs: Inputs) -> Tensor:
@@ -163,8 +164,8 @@ def apply_in_graph(
         raise Error("Voxweld's operations have no forward-mode derivative")
     if not HAS_OPERATIONS:
         raise Error("tracing Voxweld's operations takes PyTorch 2.4 or later")
-    if torch.jit.is_tracing():  # whose sizes are tensors
-        shape = [int(length) for length in shape]
+    if torch.jit.is_tracing():  # type: ignore[attr-defined,no-untyped-call]
+        shape = tuple(int(length) for length in shape)  # a trace's sizes are tensors
     lease, serial = (None, subject._serial) if operation.is_warp else _lease(subject)
     floats = [float(value) for value in settings]
     output: Tensor = getattr(torch.ops.voxweld, operation.name)(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from dask import distributed
-from distributed.comm import get_address_host
+from distributed.comm.addressing import get_address_host
 
 from ._convert import Path, integer, to_file_bytes
 from .device import default_threads, gpu_count
