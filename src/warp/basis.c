@@ -99,7 +99,9 @@ static vw_status find_difw(vw_warp_space *space)
         for (int knot = 0; knot < m; knot++) {
             const double start = difw_velocity(options, column, knot);
             const double rise = difw_velocity(options, column, knot + 1) - start;
-            greatest = fmax(greatest, fmax(fabs(rise * m), fabs(start - rise * knot)));
+            const double larger = fmax(fabs(rise * m), fabs(start - rise * knot));
+            if (larger > greatest) /* a second fmax() crashes GCC 12's vectoriser for Arm */
+                greatest = larger;
         }
         if (options->basis == VW_BASIS_DIFW_RREF && !options->zero_boundary && column == m - 1)
             greatest = 1;
