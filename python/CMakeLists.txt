@@ -11,6 +11,7 @@ target_link_options(voxweld_python PRIVATE
 
 if(SKBUILD)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/carried DESTINATION voxweld)
+  install(DIRECTORY ../include DESTINATION voxweld) # to which the docstrings refer
   # An old-style run path also serves the carried libraries' needs of each other.
   target_link_options(voxweld_python PRIVATE LINKER:--disable-new-dtags)
   set_target_properties(voxweld_python PROPERTIES INSTALL_RPATH $ORIGIN/carried)
