@@ -46,6 +46,9 @@ bool cli_prepare_file(const char *path)
         cli_error("cannot write %s: it is a folder; name a file", path);
         return false;
     }
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return true; /* such as /dev/stdout, which needs no room in its folder */
     cli_path copy;
     snprintf(copy.text, sizeof copy.text, "%s", path);
     return cli_check(vw_folder_prepare(dirname(copy.text)));

@@ -163,6 +163,8 @@ static int continue_volume(fuse_run *run, const vw_fusion_options *options)
         cli_exit_status(vw_fusion_continue(run->context, path, options, &run->fusion));
     if (exit_status != CLI_DONE)
         return exit_status;
+    if (run->settings->uses_poses)
+        cli_say("assuming that the poses are in the world of %s", path);
     const vw_fusion_options *saved = vw_fusion_get_options(run->fusion);
     return agrees("--voxel", run->settings->voxel, saved->voxel_size, path) &&
                    agrees("--truncation", options->truncation, saved->truncation, path)

@@ -135,7 +135,8 @@ static bool show(const view_settings *settings, vw_viewer *viewer)
             return false;
     if (!settings->screenshot)
         return true;
-    if (!cli_check(vw_viewer_write(viewer, settings->screenshot)))
+    if (!cli_prepare_file(settings->screenshot) ||
+        !cli_check(vw_viewer_write(viewer, settings->screenshot)))
         return false;
     cli_say("wrote %s", settings->screenshot);
     return true;

@@ -221,6 +221,10 @@ static bool add_file(const view_input *input, vw_viewer *viewer)
         return add_warp(input, viewer);
     if (cli_has_suffix(file, ".txt"))
         return add_trajectory(file, false, viewer);
+    if (cli_has_suffix(file, ".vwvol")) {
+        cli_error("%s is a saved volume; view the mesh that `voxweld mesh` makes of it", file);
+        return false;
+    }
     cli_error("cannot tell what %s is; its name must end in .ply, .npy, .bin or .vwarp, or in .txt "
               "for a trajectory",
               file);

@@ -115,7 +115,9 @@ static bool use_file(warp_run *run)
     vw_deformation *deformation;
     if (!cli_check(vw_deformation_read(run->context, run->file, &deformation)))
         return false;
-    const bool done = run->output ? apply(run, deformation, run->output) : describe(deformation);
+    const bool done = run->output
+                          ? cli_prepare_file(run->output) && apply(run, deformation, run->output)
+                          : describe(deformation);
     if (done && run->output)
         cli_say("wrote %s", run->output);
     vw_deformation_destroy(&deformation);

@@ -21,7 +21,7 @@ first, bent = (voxweld.fuse(x, use_poses=True, voxel_size=0.02, device=device) f
 # Segment the first into floor, wall and furniture, from the room's plan at one vertex in a hundred.
 x, y, z = torch.as_tensor(first.mesh.vertices, device=device).abs().T
 truth = torch.where(z < 0.03, 0, torch.where((x > 2.2) | (y > 1.85), 1, 2))
-voxels = first.fusion.volume.to_sparse(0.06, like=truth)
+voxels = first.volume.to_sparse(0.06, like=truth)
 network = torch.nn.Sequential()
 for inputs, dilation in ((8, 1), (16, 3), (16, 6)):
     network.append(nn.Convolution(inputs, 16, dilation=dilation))
@@ -37,9 +37,9 @@ labels = scores.argmax(1)
 print(f"labels that are right: {(labels == truth).float().mean():.3f}")
 
 # Deform the labelled mesh onto the bent scan.
-moved = voxweld.register_mesh(first.mesh, bent.fusion.volume).move_mesh(first.mesh)
+moved = voxweld.register_mesh(first.mesh, bent.volume).move_mesh(first.mesh)
 for name, mesh in (("before", first.mesh), ("after", moved)):
-    distances = bent.fusion.volume.query(mesh.vertices).distance
+    distances = bent.volume.query(mesh.vertices).distance
     print(f"mm from the bent scan, {name}: {1000 * np.nanmean(np.abs(distances)):.1f}")
 
 # View it. `moved.painted(labels).write("room.ply")` would keep it.

@@ -64,6 +64,12 @@ def choose(name: str, given: str, choices: Mapping[str, _Value]) -> _Value:
     return choices[given]
 
 
+def expect(name: str, value: Any, kind: type[_Value]) -> _Value:
+    if not isinstance(value, kind):
+        raise ArgumentError(f"{name} must be a {kind.__name__}, not a {type(value).__name__}")
+    return value
+
+
 def integer(name: str, value: Any, bits: int = 32) -> int:
     """For an argument of a C function, which ctypes would let wrap round."""
     if not isinstance(value, numbers.Integral) or abs(int(value)) >= 2 ** (bits - 1):
@@ -91,6 +97,8 @@ def to_host(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
         value = value.get()
     elif hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
         value = np.from_dlpack(value)
+    elif isinstance(value, str | os.PathLike):
+        raise ArgumentError(f"{value!r} was given for an array; a file must be read first")
     array: NDArray[Any] = np.asarray(value)
     if array.dtype.kind == "c":
         raise ArgumentError("the array is complex; it must be real")

@@ -34,6 +34,7 @@ from .mesh import Mesh, mesh_to_c
 from .recording import Progress, no_progress
 from .warp_space import fresh_seed
 
+_MOST_CHANNELS = 4
 _STORED_AS = {"bool": "uint8", "float16": "float32", "uint64": "float64"}
 
 
@@ -48,7 +49,12 @@ class Raster:
     def __init__(self, samples: ArrayLike, dimension: int | None) -> None:
         array = to_host(samples)
         if dimension is None:
-            dimension = array.ndim - (array.ndim > 2 and array.shape[-1] <= 4)
+            dimension = array.ndim - (array.ndim > 2 and array.shape[-1] <= _MOST_CHANNELS)
+            if array.ndim == dimension == 3 and len(array) <= _MOST_CHANNELS:
+                raise ArgumentError(
+                    f"an array of {list(array.shape)} seems to have its channels first; "
+                    "put them last, or give dimension=3 for so thin a volume"
+                )
         if dimension not in (2, 3) or array.ndim not in (dimension, dimension + 1):
             raise ArgumentError(f"an array of {list(array.shape)} is no image or volume here")
         self.has_channels = array.ndim > dimension
@@ -74,6 +80,8 @@ class Deformation:
     """
 
     def __init__(self, context: Context) -> None:
+        if not isinstance(context, Context):
+            raise ArgumentError("a Deformation comes from a fit, or from its read() or random()")
         self._resource = Resource(context)
         self._resource.free_with(self, api.vw_deformation_destroy)
 

@@ -72,7 +72,7 @@ def _merge_parts(*parts: bytes | None) -> bytes | None:
     given = [part for part in parts if part is not None]
     if len(given) < 2:
         return next(iter(given), None)
-    return to_file_bytes(Volume.merge(Volume._from_bytes(part, "cpu") for part in given).write)
+    return to_file_bytes(Volume.merge(*(Volume._from_bytes(part, "cpu") for part in given)).write)
 
 
 def _sequences(given: Any) -> list[Any]:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from . import _api as api
 from . import _native
 from ._context import Context, Resource, when_unused
-from ._convert import Doubles, choose, doubles, pointer, to_host, view
+from ._convert import Doubles, choose, doubles, expect, pointer, to_host, view
 from .deformation import Deformation, Raster, fitting_context, points_to_c
 from .errors import ArgumentError
 from .mesh import Mesh, mesh_to_c
@@ -41,7 +41,7 @@ class FitOptions:
 
 
 def _options(shared: FitOptions | None, progress: Progress, **more: Any) -> api.vw_fit_options:
-    fields = dataclasses.asdict(shared or FitOptions())
+    fields = dataclasses.asdict(expect("options", shared or FitOptions(), FitOptions))
     fields["method"] = choose("method", fields["method"], _METHODS)
     return api.vw_fit_options(
         progress=_native.PROGRESS, user=id(progress or no_progress), **fields, **more
@@ -110,10 +110,9 @@ def register_mesh(
 
     They are two scans of a thing that has bent, in one frame. It runs on the volume's device.
     """
-    if not isinstance(volume, Volume):
-        raise ArgumentError(f"the volume is a {type(volume).__name__}; it must be a Volume")
+    expect("the volume", volume, Volume)
     if not isinstance(mesh, Mesh):
-        mesh = Mesh(to_host(mesh), np.empty((0, 3), np.int32))
+        mesh = Mesh(to_host(mesh))
     arguments = (mesh_to_c(mesh), volume._handle, _options(options, progress))
     context = fitting_context(volume.device)
     made: Deformation = volume._resource.call(

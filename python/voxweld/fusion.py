@@ -97,7 +97,7 @@ class Fusion:
         device: object = None,
         threads: int | None = None,
     ) -> None:
-        """include/voxweld/fusion.h describes the options. Lengths are metres.
+        """include/voxweld/fusion.h describes the options. Lengths are metres, and memory is bytes.
 
         `depth_scale` is depth units per metre, so 1 for depth in metres. Colour is fused only with
         a `color_camera`. `bounds` is [2, 3], the least and the greatest corner. `device` is "cpu",
@@ -133,6 +133,11 @@ class Fusion:
                     device, threads, api.vw_fusion_continue, c_string(continue_from), options
                 )
             )
+
+    def __reduce__(self) -> Any:
+        raise TypeError(
+            "a fusion cannot be pickled or copied, but its volume can; see checkpoint()"
+        )
 
     def _adopt(self, resource: Resource) -> None:
         self.volume = Volume(resource, api.vw_fusion_volume(resource.handle))
@@ -306,6 +311,10 @@ class Scan:
     reference: Trajectory  #: the sequence's own poses for those, where it has any
     fusion: Fusion  #: to raycast, or to go on with
 
+    @property
+    def volume(self) -> Volume:
+        return self.fusion.volume
+
 
 def _trajectory(poses: list[tuple[float, Doubles]]) -> Trajectory:
     matrices = np.array([pose for _, pose in poses]).reshape(-1, 4, 4)
@@ -313,19 +322,21 @@ def _trajectory(poses: list[tuple[float, Doubles]]) -> Trajectory:
 
 
 def fuse(
-    frames: Frames | Path,
+    recording: Frames | Path,
     *,
-    use_poses: bool = False,
+    use_poses: bool | None = None,
     progress: Progress = None,
     **options: Any,
 ) -> Scan:
     """Fuses a whole sequence, or the recording in a folder, with the options of Fusion.
 
-    With `use_poses` it takes the sequence's poses, and skips the frames that have none. If a
-    loop corrects the path, the frames are read a second time.
+    With `use_poses` it takes the sequence's poses, and skips the frames that have none. That is
+    the default for a Recording that was given `poses`. If a loop corrects the path, the frames are
+    read a second time.
     """
-    if isinstance(frames, str | os.PathLike):
-        frames = Recording(frames)
+    frames = Recording(recording) if isinstance(recording, str | os.PathLike) else recording
+    if use_poses is None:
+        use_poses = isinstance(frames, Recording) and frames._options["poses"] is not None
     if use_poses and isinstance(frames, Recording):
         frames.check_poses()
     options.setdefault("depth_scale", frames.depth_scale)
@@ -353,4 +364,7 @@ def fuse(
         raise ArgumentError("nothing was fused, since no frame shows a place of the saved volume")
     fusion.settle((frame.depth, frame.color) for frame in frames if is_usable(frame))
     path = Trajectory(np.array(times), fusion.trajectory.poses)
-    return Scan(fusion.mesh(), path, _trajectory(reference), fusion)
+    mesh = fusion.mesh()
+    if not len(mesh.triangles):
+        logger.warning("the mesh is empty; voxel_size is %g m", fusion.volume.voxel_size)
+    return Scan(mesh, path, _trajectory(reference), fusion)

@@ -190,10 +190,10 @@ class Map:
         features: Array,
         weight: Array | None = None,
         bias: Array | None = None,
-        epsilon: float = 1e-8,
+        eps: float = 1e-8,
     ) -> Array:
         """Over a global map: a mean of 0 and a variance of 1 for each channel of each item."""
-        return self._run(operations.INSTANCE_NORM, epsilon, self.input_rows, features, weight, bias)
+        return self._run(operations.INSTANCE_NORM, eps, self.input_rows, features, weight, bias)
 
 
 def _release(manager: "CoordinateManager", handle: ctypes.c_void_p) -> None:

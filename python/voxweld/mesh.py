@@ -14,11 +14,16 @@ from ._convert import Path, c_string, doubles, integer, pointer, to_host, view
 from .errors import ArgumentError
 from .geometry import Trajectory, trajectory_to_c
 
+_OVERSHOOT = 2  # floats below it, as a network's may be, are on a scale to 1; as in the viewer
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Mesh:
     vertices: NDArray[np.float32]  #: [V, 3], metres
-    triangles: NDArray[np.int32]  #: [T, 3], counter-clockwise seen from outside
+    #: [T, 3], counter-clockwise seen from outside; by default none, as in a cloud
+    triangles: NDArray[np.int32] = dataclasses.field(
+        default_factory=lambda: np.empty((0, 3), np.int32)
+    )
     normals: NDArray[np.float32] | None = None  #: [V, 3]
     colors: NDArray[np.uint8] | None = None  #: [V, 3], RGB
 
@@ -42,7 +47,7 @@ class Mesh:
     def painted(self, values: Any) -> "Mesh":
         """With other colours: integer labels, [V], in the viewer's palette; or RGB, [V, 3].
 
-        RGB is integers to 255, or floats from 0 to 1. It may be any framework's, on any device.
+        RGB goes to 255, or as floats also to 1. It may be any framework's, on any device.
         """
         array, count = to_host(values), len(self.vertices)
         if array.shape == (count,) and array.dtype.kind in "biu":
@@ -56,13 +61,7 @@ class Mesh:
                 f"the values are {array.dtype} {list(array.shape)}; they must be integer labels, "
                 f"[{count}], or colours, [{count}, 3]"
             )
-        elif array.dtype.kind == "f":
-            array = (255 * np.nan_to_num(array.astype(np.float32)).clip(0, 1) + 0.5).astype(
-                np.uint8
-            )
-        return dataclasses.replace(
-            self, colors=_whole_numbers("colors", array, count, 256, np.uint8)
-        )
+        return dataclasses.replace(self, colors=_color_bytes(array, count))
 
     def write_preview(
         self, path: Path, cameras: Trajectory | None = None, width: int = 1280, height: int = 960
@@ -102,6 +101,15 @@ def _whole_numbers(name: str, values: Any, rows: int, limit: int, dtype: Any) ->
     return np.ascontiguousarray(array, dtype)
 
 
+def _color_bytes(values: Any, rows: int) -> NDArray[np.uint8]:
+    array = to_host(values)
+    if array.dtype.kind == "f":
+        array = np.nan_to_num(array.astype(np.float32))
+        full = 1 if array.max(initial=0) < _OVERSHOOT else 255
+        array = (array.clip(0, full) * (255 / full) + 0.5).astype(np.uint8)
+    return _whole_numbers("colors", array, rows, 256, np.uint8)
+
+
 def mesh_to_c(mesh: Mesh) -> api.vw_mesh:
     """With copies of the positions and the normals."""
     positions = doubles("vertices", mesh.vertices, -1, 3).astype(np.float32)
@@ -112,5 +120,5 @@ def mesh_to_c(mesh: Mesh) -> api.vw_mesh:
     if mesh.normals is not None:
         converted.normals = pointer(doubles("normals", mesh.normals, count, 3).astype(np.float32))
     if mesh.colors is not None:
-        converted.colors = pointer(_whole_numbers("colors", mesh.colors, count, 256, np.uint8))
+        converted.colors = pointer(_color_bytes(mesh.colors, count))
     return converted

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _api as api
 from . import _native
 from ._context import when_unused
-from ._convert import Doubles, Path, c_string, doubles, host_view, pointer, text
+from ._convert import Doubles, Path, c_string, doubles, expect, host_view, pointer, text
 from .device import Settings
 from .errors import ArgumentError
 from .geometry import Camera, camera_from_c, pose_from_c
@@ -75,6 +75,7 @@ class Recording:
         Intrinsics are fx, fy, cx, cy, or a file. Distortion is OpenCV's 4, 5 or 8 numbers, and is
         taken out of the frames. `poses` is a file, or a folder of files.
         """
+        expect("frames", frames, slice)
         self.path = os.path.abspath(path)
         self._options: dict[str, Any] = {
             "start": frames.start,

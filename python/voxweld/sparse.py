@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
 from . import _operations as operations
-from ._convert import PerAxis, choose, per_axis
+from ._convert import PerAxis, choose, expect, per_axis
 from ._features import finish, prepare
 from ._framework import HALVES, REALS, Array, computing_dtype
 from ._frameworks import framework_of
@@ -223,11 +223,11 @@ class SparseTensor:
         return self.replace(map.broadcast(self.features, pooled.features, mode))
 
     def instance_norm(
-        self: Self, weight: Array | None = None, bias: Array | None = None, epsilon: float = 1e-8
+        self: Self, weight: Array | None = None, bias: Array | None = None, eps: float = 1e-8
     ) -> Self:
         """A mean of 0 and a variance of 1 for each channel of each batch item."""
         map = self.sites.global_map()
-        return self.replace(map.instance_norm(self.features, weight, bias, epsilon))
+        return self.replace(map.instance_norm(self.features, weight, bias, eps))
 
     def prune(self: Self, keep: Array) -> Self:
         """The rows at which `keep` is true, in their order."""
@@ -243,6 +243,7 @@ class SparseTensor:
 
     def at_points(self, source: "SparseTensor") -> Array:
         """The features of the voxel of each point that `source` was made of, such as an input."""
+        expect("the source", source, SparseTensor)
         if source.insertion is None:
             raise ArgumentError("the source must have been made from points, not by an operation")
         features = self.features

@@ -1,6 +1,7 @@
 """Looking at meshes, clouds, voxels and warps."""
 
 import ctypes
+import os
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -19,6 +20,7 @@ from .fusion import Scan
 from .geometry import Trajectory, trajectory_to_c
 from .mesh import Mesh
 from .sparse import SparseTensor
+from .volume import Volume
 
 ViewMode: TypeAlias = Literal["color", "shaded", "normals"]
 
@@ -108,7 +110,7 @@ def _open(options: api.vw_viewer_options, device: str | None, viewer: ctypes.c_v
 
 
 def view(
-    subject: Mesh | Scan | SparseTensor | Deformation | Trajectory | Array,
+    subject: Mesh | Scan | Volume | SparseTensor | Deformation | Trajectory | Array,
     *,
     window: bool = True,
     size: Sequence[int] = (1280, 720),
@@ -136,6 +138,10 @@ def view(
     on a GPU are drawn from there. One of `colors`, `features` and `labels`, with a row for each
     point, replaces the subject's own colours. `image`, `inverse` and `time` are for a deformation.
     """
+    if isinstance(subject, str | os.PathLike):
+        raise ArgumentError(f"{subject!r} must be read first, as by Mesh.read()")
+    if isinstance(subject, Volume):
+        subject = subject.mesh()
     if isinstance(subject, Scan):
         trajectory = _upright(subject) if trajectory is None else trajectory
         subject = subject.mesh

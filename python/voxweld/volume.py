@@ -3,13 +3,24 @@
 import ctypes
 import functools
 from collections.abc import Callable, Iterable
+from types import ModuleType
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _api as api
 from ._context import Context, Resource
-from ._convert import Path, c_string, from_file_bytes, integer, to_file_bytes, to_host
+from ._convert import (
+    Path,
+    c_string,
+    doubles,
+    expect,
+    from_file_bytes,
+    integer,
+    to_file_bytes,
+    to_host,
+)
 from ._framework import Array, Framework, Shape, computing_dtype
 from ._frameworks import NUMPY, Buffer, framework_of
 from .coordinates import CoordinateManager
@@ -80,18 +91,15 @@ class Volume:
     def _from_bytes(content: bytes, device: object = None) -> "Volume":
         return from_file_bytes(content, functools.partial(Volume.read, device=device))
 
-    @staticmethod
-    def merge(volumes: Iterable["Volume"], *, device: object = None) -> "Volume":
-        """Each voxel is the mean of theirs, by weight. By default it is on the first one's device.
+    def merge(self, *others: "Volume", device: object = None) -> "Volume":
+        """A new volume, by default on this one's device, whose voxels are the means by weight.
 
         They must be in one world, and have one voxel size and one truncation.
         """
-        parts = list(volumes)
-        if not parts or not all(isinstance(part, Volume) for part in parts):
-            raise ArgumentError("merging takes one or more volumes")
-        device = parts[0].device if device is None else device
+        parts = [expect("what is merged", part, Volume) for part in (self, *others)]
+        device = self.device if device is None else device
         while len(parts) > _MERGED_AT_ONCE:
-            parts[:_MERGED_AT_ONCE] = [Volume.merge(parts[:_MERGED_AT_ONCE], device="cpu")]
+            parts[:_MERGED_AT_ONCE] = [Volume.merge(*parts[:_MERGED_AT_ONCE], device="cpu")]
         handles = (ctypes.c_void_p * len(parts))(*(part._handle for part in parts))
         merge: Callable[[], Volume] = functools.partial(
             Volume._made_by, device, None, api.vw_volume_merge, handles, len(parts)
@@ -193,9 +201,10 @@ class Volume:
         For any result `y`, `y.at_points(x)` has a row for each vertex of mesh(min_weight).
         """
         manager = CoordinateManager(3)
-        resource = manager._start(() if like is None else like)
+        resource = manager._start(_example(like))
         map, features = ctypes.c_void_p(), api.vw_tensor()
-        size, least = voxel_size or 0, integer("min_weight", min_weight)
+        size = doubles("voxel_size", np.ravel(voxel_size or 0), 1)[0]
+        least = integer("min_weight", min_weight)
         arguments = (self._handle, resource.handle, size, least, map, features)
         try:
             self._resource.call(None, manager._call, api.vw_volume_to_sparse, *arguments)
@@ -207,7 +216,14 @@ class Volume:
         return made
 
 
+def _example(like: Array | None) -> Array:
+    if isinstance(like, str | type | ModuleType):
+        raise ArgumentError(f"like is {like!r}; it must be an array of the kind that is wanted")
+    return () if like is None else like
+
+
 def _kind_of(like: Array | None) -> tuple[Framework, str]:
     """An array's framework and device."""
-    arrays = framework_of(() if like is None else like)
-    return arrays, "cpu" if like is None else arrays.device(arrays.adopt(like))
+    example = _example(like)
+    arrays = framework_of(example)
+    return arrays, arrays.device(arrays.adopt(example))

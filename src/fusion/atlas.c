@@ -38,6 +38,9 @@ vw_status vw_atlas_create(vw_context *context, const vw_fusion_options *options,
     atlas->current = NO_KEYFRAME;
     VW_TRY(vw_matcher_create(context, options, frames, &atlas->matcher));
     const size_t affordable = options->keyframe_memory / atlas->matcher.image_bytes;
+    if (affordable == 0 && options->keyframe_memory)
+        vw_log(VW_LOG_WARNING, "keyframe_memory is %zu bytes, so only %d keyframes are kept",
+               options->keyframe_memory, FEWEST_KEPT);
     atlas->most_kept = max_int(affordable < INT_MAX ? (int)affordable : INT_MAX, FEWEST_KEPT);
     return vw_allocate(context, atlas->matcher.image_bytes, &atlas->glance.memory);
 }

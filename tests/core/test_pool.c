@@ -62,8 +62,8 @@ static void destroy_unused(void)
 static void a_forked_child_gets_the_whole_pool(void **state)
 {
     (void)state;
-#if defined(__SANITIZE_THREAD__)
-    skip(); /* TSan cannot follow threads that start after a fork */
+#if defined(__SANITIZE_THREAD__) || defined(EMULATED)
+    skip(); /* TSan and qemu cannot follow threads that start after a fork */
 #endif
     assert_ok(vw_pool_create(3, &inherited));
     in_new_process(run_in_parallel_and_destroy); /* while the workers spin */

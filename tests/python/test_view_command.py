@@ -95,6 +95,7 @@ def test_real_clouds_fill_the_picture(name, data):
         (["empty.bin"], 1, "is empty"),
         (["list.npy"], 1, "not a list of points"),
         (["cloud.xyz"], 1, "cannot tell what cloud.xyz is"),
+        (["room.vwvol"], 1, "`voxweld mesh`"),
         (["cloud.npy", "--labels", "list.npy"], 1, "cloud.npy with list.npy: the labels are [7]"),
         (["cloud.npy", "--time", "0.5"], 2, "for a .vwarp"),
         (["cloud.npy", "--up", "w"], 2, "--up"),
@@ -105,7 +106,7 @@ def test_refusals(arguments, status, message):
     np.save("cloud.npy", POINTS)
     np.save("list.npy", np.arange(7))
     POINTS.ravel()[:403].tofile("cut.bin")
-    for name in ("empty.bin", "cloud.xyz"):
+    for name in ("empty.bin", "cloud.xyz", "room.vwvol"):
         open(name, "w").close()
     assert message in run_command("view", *arguments, "--screenshot", "out.png", status=status)
     assert not os.path.exists("out.png")
@@ -147,3 +148,8 @@ def test_all_else_works_without_opengl(tmp_path):
         ["fuse", "room", "-o", "b", "--view"],
     ):
         assert "install libegl1" in run_command(*arguments, status=1, env=bare)
+
+
+def test_the_screenshots_folder_is_made():
+    np.save("cloud.npy", POINTS)
+    assert "wrote new/out.png" in run_command("view", "cloud.npy", "--screenshot", "new/out.png")

@@ -75,6 +75,7 @@ def test_labels_get_the_viewers_colours():
     assert (first == again).all() and np.abs(first.astype(int) - second).max() > 40
     assert len(set(unknown)) == 1
     assert mesh.painted(np.full((4, 3), 0.5)).colors.tolist() == [[128] * 3] * 4
+    assert mesh.painted(np.full((4, 3), 100.0)).colors.tolist() == [[100] * 3] * 4
     for values in ([1, 2], np.ones(4), np.full((4, 3), 256)):
         with pytest.raises(voxweld.ArgumentError):
             mesh.painted(values)
@@ -103,14 +104,14 @@ def test_a_volume_pickles_and_can_then_be_continued(volume, tmp_path):
 
 def test_merging_adds_the_weights_of_any_number(volume, device):
     points = volume.mesh().vertices
-    merged = Volume.merge([fused(range(5), device), fused(range(5, 12))])
+    merged = fused(range(5), device).merge(fused(range(5, 12)))
     assert merged.device == volume.device
     assert np.nanmean(np.abs(merged.query(points).distance)) < 1e-3
     assert np.median(merged.query(points).weight) == np.median(volume.query(points).weight)
     one = fused([0])
-    assert (Volume.merge([one] * 70).query(points).weight == 70 * one.query(points).weight).all()
-    with pytest.raises(voxweld.ArgumentError, match="one or more"):
-        Volume.merge([])
+    assert (Volume.merge(*[one] * 70).query(points).weight == 70 * one.query(points).weight).all()
+    with pytest.raises(voxweld.ArgumentError, match="must be a Volume, not a list"):
+        one.merge([one])
 
 
 def test_a_recording_can_be_sliced(tmp_path):
@@ -124,4 +125,44 @@ def test_a_recording_can_be_sliced(tmp_path):
 
 def test_a_truncation_that_is_typed_equals_the_default():
     parts = [voxweld.Fusion(ROOM.camera, voxel_size=0.07, truncation=t) for t in (None, 0.35)]
-    assert Volume.merge(part.volume for part in parts).truncation == 0.35
+    assert parts[0].volume.merge(parts[1].volume).truncation == 0.35
+
+
+def test_a_cloud_needs_no_triangles_and_may_have_float_colours(tmp_path):
+    voxweld.Mesh(np.eye(3), colors=np.eye(3)).write(tmp_path / "cloud.ply")
+    assert (voxweld.Mesh.read(tmp_path / "cloud.ply").colors == 255 * np.eye(3)).all()
+
+
+def test_poses_that_were_given_are_used(tmp_path):
+    ROOM.write(tmp_path)
+    recording = voxweld.Recording(tmp_path, poses=tmp_path / "groundtruth.txt")
+    assert_close(voxweld.fuse(recording, voxel_size=0.05).trajectory.poses[0], ROOM[0].pose, 1e-4)
+    tracked = voxweld.fuse(recording, voxel_size=0.05, use_poses=False)
+    assert (tracked.trajectory.poses[0] == np.eye(4)).all()
+
+
+def test_wrong_units_are_warned_of(caplog):
+    voxweld.fuse(ROOM, voxel_size=10, use_poses=True)
+    voxweld.Fusion(ROOM.camera, keyframe_memory=256)
+    assert "voxel_size is 10 m" in caplog.text and "keyframe_memory is 256 bytes" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "mistake, message",
+    [
+        (lambda v: voxweld.Deformation("warp.vwarp"), "read()"),
+        (lambda v: v.to_sparse(like="torch"), "must be an array"),
+        (lambda v: v.to_sparse((0.1, 0.1, 0.2)), "voxel_size is [3]"),
+        (lambda v: v.to_sparse().at_points(np.eye(3)), "must be a SparseTensor"),
+        (lambda v: voxweld.view("mesh.ply"), "Mesh.read()"),
+        (lambda v: voxweld.register("a.jpg", "b.jpg"), "must be read first"),
+        (lambda v: voxweld.register(*np.ones((2, 9, 9)), {"seed": 1}), "must be a FitOptions"),
+        (lambda v: voxweld.register(*np.ones((2, 3, 9, 9))), "channels first"),
+        (lambda v: voxweld.Recording(".", frames=5), "must be a slice"),
+        (lambda v: pickle.dumps(voxweld.Fusion(ROOM.camera)), "its volume can"),
+    ],
+)
+def test_a_mistake_is_named(mistake, message):
+    with pytest.raises((voxweld.ArgumentError, TypeError)) as raised:
+        mistake(fused([0]))
+    assert message in str(raised.value)

@@ -69,6 +69,8 @@ class BatchNorm(nn.Module):
     def forward(self, x: Self) -> Self:
         layer = self.bn
         output = _infer(layer, x)
+        if output is None and not isinstance(x.features, Tensor):
+            raise ArgumentError("a layer needs features in PyTorch")
         return x.replace(layer(x.features) if output is None else output)
 
 
