@@ -6,6 +6,7 @@
 #include <voxweld/io.h>
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -16,7 +17,8 @@
 struct vw_output {
     FILE *file;
     int error_number; /* of the first failure */
-    vw_path path, temporary;
+    vw_path path;
+    vw_path temporary; /* empty for a stream */
 };
 
 /* Returns zero or an errno. The name may be taken by what a killed process left behind. */
@@ -33,6 +35,40 @@ static int create_temporary(vw_output *output)
     return output->file ? 0 : errno;
 }
 
+/* A pipe, a device, or the file that a shell has opened as the standard output. */
+static bool is_stream(const struct stat *file)
+{
+    struct stat standard;
+    if (!S_ISREG(file->st_mode))
+        return !S_ISDIR(file->st_mode);
+    return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev &&
+           standard.st_ino == file->st_ino;
+}
+
+/* Returns zero or an errno. What is already there keeps its kind, its link and its permissions. */
+static int open_file(vw_output *output)
+{
+    struct stat earlier;
+    if (stat(output->path.text, &earlier) != 0)
+        return create_temporary(output);
+    if (is_stream(&earlier)) {
+        output->file = fopen(output->path.text, "abe");
+        return output->file ? 0 : errno;
+    }
+    char target[PATH_MAX];
+    struct stat link;
+    if (lstat(output->path.text, &link) == 0 && S_ISLNK(link.st_mode)) {
+        if (!realpath(output->path.text, target))
+            return errno;
+        if (vw_path_join("", target, &output->path) != VW_OK)
+            return ENAMETOOLONG;
+    }
+    const int error_number = create_temporary(output);
+    if (!error_number) /* some file systems have no permissions to keep */
+        (void)fchmod(fileno(output->file), earlier.st_mode & 0777);
+    return error_number;
+}
+
 vw_status vw_output_open(const char *path, vw_output **output)
 {
     *output = NULL;
@@ -41,7 +77,7 @@ vw_status vw_output_open(const char *path, vw_output **output)
     vw_output *made = malloc(sizeof *made);
     if (!made)
         return VW_OUT_OF_MEMORY();
-    const int error_number = create_temporary(&opened);
+    const int error_number = open_file(&opened);
     if (error_number) {
         free(made);
         return vw_file_error("write", path, error_number);
@@ -76,17 +112,19 @@ void vw_output_print(vw_output *output, const char *format, ...)
 vw_status vw_output_commit(vw_output **output)
 {
     vw_output *self = *output;
+    const bool is_renamed = self->temporary.text[0] != '\0';
     check(self, fflush(self->file) == 0);
     /* Waiting for the disk is slow, and matters only when a power cut could cost an older file. */
-    if (vw_path_exists(self->path.text))
+    if (is_renamed && vw_path_exists(self->path.text))
         check(self, fsync(fileno(self->file)) == 0 || errno == EINVAL);
     check(self, fclose(self->file) == 0);
-    if (!self->error_number)
+    if (is_renamed && !self->error_number)
         check(self, rename(self->temporary.text, self->path.text) == 0);
 
     vw_status status = VW_OK;
     if (self->error_number) {
-        remove(self->temporary.text);
+        if (is_renamed)
+            remove(self->temporary.text);
         status = vw_file_error("write", self->path.text, self->error_number);
     }
     free(self);
@@ -99,7 +137,8 @@ void vw_output_discard(vw_output **output)
     if (!*output)
         return;
     fclose((*output)->file);
-    remove((*output)->temporary.text);
+    if ((*output)->temporary.text[0])
+        remove((*output)->temporary.text);
     free(*output);
     *output = NULL;
 }

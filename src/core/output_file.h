@@ -1,4 +1,5 @@
 /* A file that appears whole or not at all: it is written under a temporary name, then renamed.
+ * A link is followed, and a pipe or a device is written directly.
  * The first write that fails is remembered, and vw_output_commit() reports it. */
 #ifndef VW_CORE_OUTPUT_FILE_H
 #define VW_CORE_OUTPUT_FILE_H

@@ -4,8 +4,11 @@
 
 #include <voxweld/io.h>
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static void assert_holds(const char *path, const char *expected)
 {
@@ -53,6 +56,34 @@ static void a_failed_write_is_reported_and_damages_nothing(void **state)
     }
 }
 
+static void a_link_and_permissions_stay(void **state)
+{
+    (void)state;
+    const test_path target = scratch_path("linked/target");
+    const test_path link = scratch_path("link");
+    write_text(target.text, "earlier");
+    assert_int_equal(chmod(target.text, 0600), 0);
+    assert_int_equal(symlink("linked/target", link.text), 0);
+    assert_ok(vw_file_write(link.text, "later", 5));
+    assert_holds(target.text, "later");
+    struct stat status;
+    assert_true(lstat(link.text, &status) == 0 && S_ISLNK(status.st_mode));
+    assert_true(stat(target.text, &status) == 0 && (status.st_mode & 0777) == 0600);
+}
+
+static void a_pipe_is_written_and_not_replaced(void **state)
+{
+    (void)state;
+    const test_path path = scratch_path("pipe");
+    assert_int_equal(mkfifo(path.text, 0600), 0);
+    const int reader = open(path.text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    assert_ok(vw_file_write(path.text, "text", 5));
+    char text[8] = "";
+    assert_int_equal(read(reader, text, sizeof text), 5);
+    assert_string_equal(text, "text");
+    close(reader);
+}
+
 static void folders_are_made_or_refused_by_name(void **state)
 {
     (void)state;
@@ -75,6 +106,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_earlier_file_stays_until_the_commit),
         cmocka_unit_test(a_failed_write_is_reported_and_damages_nothing),
+        cmocka_unit_test(a_link_and_permissions_stay),
+        cmocka_unit_test(a_pipe_is_written_and_not_replaced),
         cmocka_unit_test(folders_are_made_or_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

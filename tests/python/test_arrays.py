@@ -160,7 +160,8 @@ def test_a_lazily_negated_tensor_is_not_misread():
 
 def test_jax_gets_our_memory_and_gives_it_back():
     jax = pytest.importorskip("jax")
-    x = voxweld.SparseTensor(jax.numpy.asarray(FEATURES), POINTS)
+    on_host = jax.device_put(FEATURES, jax.local_devices(backend="cpu")[0])  # a GPU gets a copy
+    x = voxweld.SparseTensor(on_host, POINTS)
     x.convolve(KERNEL)
     gc.collect()
     before = voxweld.memory_stats().in_use
