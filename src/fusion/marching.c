@@ -101,8 +101,6 @@ static void release_mesher(mesher *work)
     free(work->order);
 }
 
-#define MESHER(name) __attribute__((cleanup(release_mesher))) mesher name
-
 /* Gives the mesh its two counts. */
 static vw_status measure_mesh(const vw_marching *job, mesher *work, vw_mesh *mesh)
 {
@@ -137,9 +135,12 @@ static vw_status write_new_arrays(mesher *work, bool colored, vw_buffers *buffer
 
 vw_status vw_march_on_device(const vw_marching *job, vw_buffers *buffers, vw_mesh *mesh)
 {
-    MESHER(work) = {.context = job->context};
-    VW_TRY(measure_mesh(job, &work, mesh));
-    return write_new_arrays(&work, job->colored, buffers, mesh);
+    mesher work = {.context = job->context};
+    vw_status status = measure_mesh(job, &work, mesh);
+    if (status == VW_OK)
+        status = write_new_arrays(&work, job->colored, buffers, mesh);
+    release_mesher(&work);
+    return status;
 }
 
 static vw_status write_through_gpu(mesher *work, vw_mesh *on_device, const vw_mesh *mesh)
@@ -155,15 +156,22 @@ static vw_status write_through_gpu(mesher *work, vw_mesh *on_device, const vw_me
                        mesh->triangle_count * sizeof(uint32_t[3]));
 }
 
-vw_status vw_march_to_host(const vw_marching *job, vw_mesh **mesh)
+static vw_status march_to_host(const vw_marching *job, mesher *work, vw_mesh **mesh)
 {
-    MESHER(work) = {.context = job->context};
     vw_mesh measured;
-    VW_TRY(measure_mesh(job, &work, &measured));
+    VW_TRY(measure_mesh(job, work, &measured));
     VW_TRY(vw_mesh_create(measured.vertex_count, measured.triangle_count, job->colored, mesh));
-    const vw_status status = vw_on_gpu(job->context) ? write_through_gpu(&work, &measured, *mesh)
-                                                     : write_mesh(&work, *mesh);
+    const vw_status status = vw_on_gpu(job->context) ? write_through_gpu(work, &measured, *mesh)
+                                                     : write_mesh(work, *mesh);
     if (status != VW_OK)
         vw_mesh_destroy(mesh);
+    return status;
+}
+
+vw_status vw_march_to_host(const vw_marching *job, vw_mesh **mesh)
+{
+    mesher work = {.context = job->context};
+    const vw_status status = march_to_host(job, &work, mesh);
+    release_mesher(&work);
     return status;
 }

@@ -37,8 +37,10 @@ static void check_tensor(vw_volume *volume, vw_context *context, const vw_mesh *
     assert_ok(vw_map_get_table(vw_map_transpose(map), &table));
     assert_int_equal(table.shape[0], mesh->vertex_count);
     int32_t *rows = read_tensor(context, &table);
-    for (size_t i = 0; i < 3 * mesh->vertex_count; i++)
-        assert_true(sites[4 * rows[i / 3] + 1 + i % 3] == floor(mesh->positions[i] / size));
+    for (size_t i = 0; i < 3 * mesh->vertex_count; i++) {
+        const int32_t site = sites[4 * rows[i / 3] + 1 + i % 3];
+        assert_true(site == floor(mesh->positions[i] / size));
+    }
     free(rows);
     free(values);
     free(sites);
