@@ -1,4 +1,5 @@
-/* Compiles every embedded program with NVRTC, which needs no GPU. */
+/* Compiles every embedded program with NVRTC, which needs no GPU. With "oldest" or "newest" as its
+ * argument, variants get only that card, so that two versions of NVRTC can share the work. */
 #include "support/devices.h"
 
 #include "device/compiler.h"
@@ -8,6 +9,8 @@
 
 static int compilations;
 static int warnings;
+static bool wants_oldest = true;
+static bool wants_newest = true;
 
 static void watch_log(void *user, vw_log_level level, const char *message)
 {
@@ -58,15 +61,19 @@ static void every_kernel_compiles_without_a_warning(void **state)
         /* Variants are many, and get only their oldest and newest. A source differs only between
          * the two sides of sm_80, so those cover all of it. */
         for (int i = 0; i < count; i++)
-            if (!*each->defines || i == 0 || i == count - 1)
+            if (!*each->defines || (i == 0 && wants_oldest) || (i == count - 1 && wants_newest))
                 compile_for(nvrtc, each->name, architectures[i]);
     }
     assert_true(compilations > 0);
     assert_int_equal(warnings, 0);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1) {
+        wants_oldest = strcmp(argv[1], "newest") != 0;
+        wants_newest = strcmp(argv[1], "oldest") != 0;
+    }
     vw_set_log(watch_log, NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_compiles_without_a_warning),
