@@ -16,10 +16,11 @@ enum {
 /* The features' dtype if they all have only whole pieces, and otherwise zero. */
 static int known_dtype(const batch_norm_pass *pass)
 {
-    const matrix features[] = {pass->input,    pass->output,   pass->residual,
-                               pass->gradient, pass->to_input, pass->to_residual};
+    const matrix *features[] = {&pass->input,    &pass->output,   &pass->residual,
+                                &pass->gradient, &pass->to_input, &pass->to_residual};
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): it counts pointers */
     for (size_t i = 0; i < sizeof features / sizeof *features; i++)
-        if (!vw_has_whole_pieces(&features[i]))
+        if (!vw_has_whole_pieces(features[i]))
             return 0;
     return pass->input.dtype == VW_FLOAT64 ? 0 : pass->input.dtype;
 }
