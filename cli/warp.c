@@ -174,8 +174,7 @@ static bool shapes_draws(const vw_random_options *given)
 
 static const char *find_misuse(const warp_run *run)
 {
-    const int rasters = !!run->raster_path;
-    const int inputs = rasters + !!run->points_path + !!run->mesh_path;
+    const int inputs = !!run->raster_path + !!run->points_path + !!run->mesh_path;
     if (!run->file == !run->draws)
         return "give either FILE or --random";
     if (inputs > 1 || (inputs == 0 && (run->output || run->draws)))
@@ -184,9 +183,9 @@ static const char *find_misuse(const warp_run *run)
         return "--output is missing";
     if (run->mesh_path && run->file && vw_mesh_check_name(run->output) != VW_OK)
         return vw_last_error();
-    if (!rasters && (run->options.nearest || run->options.extend))
+    if (!run->raster_path && (run->options.nearest || run->options.extend))
         return "--nearest and --extend are for an image or a volume";
-    if (run->options.world && (rasters || run->draws))
+    if (run->options.world && (run->raster_path || run->draws))
         return "--world is for the points or the mesh of a saved warp";
     if (run->file && shapes_draws(&run->drawing))
         return "the flags of random warps need --random";

@@ -46,15 +46,16 @@ def elf_hash(name: bytes) -> int:
 def rehash_versions(library: bytearray) -> None:
     """Of a 64-bit ELF file. The loader finds a symbol version by its hash, and jansson's is named
     after the soname."""
-    (table,) = struct.unpack_from("Q", library, 0x28)
-    size, count = struct.unpack_from("HH", library, 0x3A)
+    (table,) = struct.unpack_from("Q", library, 0x28)  # e_shoff
+    size, count = struct.unpack_from("HH", library, 0x3A)  # e_shentsize, e_shnum
+    # sh_type, sh_offset, sh_link and sh_info of each
     sections = [struct.unpack_from("4xI16xQ8xII", library, table + i * size) for i in range(count)]
     for kind, entry, names, versions in sections:
         for _ in range(versions if kind == SHT_GNU_VERDEF else 0):
-            to_name, to_next = struct.unpack_from("II", library, entry + 12)
+            to_name, to_next = struct.unpack_from("II", library, entry + 12)  # vd_aux, vd_next
             name = sections[names][1] + struct.unpack_from("I", library, entry + to_name)[0]
             hashed = elf_hash(bytes(library[name : library.index(0, name)]))
-            struct.pack_into("I", library, entry + 8, hashed)
+            struct.pack_into("I", library, entry + 8, hashed)  # vd_hash
             entry += to_next
 
 

@@ -25,7 +25,7 @@ _DTYPES = {name: value for name, value in vars(torch).items() if isinstance(valu
 _NAMES = {value: str(value).removeprefix("torch.") for value in _DTYPES.values()}
 
 
-_is_compiling: Any = bool
+_is_compiling: Any = bool  # false, until it is replaced below
 _is_jit_tracing, _dispatch_modes = torch._C._is_tracing, torch._C._len_torch_dispatch_stack
 _is_transformed = torch._C._are_functorch_transforms_active
 

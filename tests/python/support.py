@@ -79,12 +79,16 @@ def case_names(kind, prefix=""):
     return sorted(path.parent.name for path in found) or ["absent"]
 
 
+def output_of(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
 def run_python(*arguments, **options):
     """Returns what it printed."""
     command = [sys.executable, *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
+    return output_of(*command, **options)
 
 
 def run_code(code, **options):

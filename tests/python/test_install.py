@@ -4,11 +4,10 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 
 import pytest
 
-from support import ROOT
+from support import ROOT, output_of
 from voxweld import _api as api
 
 PROJECT = """
@@ -20,17 +19,11 @@ target_link_libraries(fuse PRIVATE voxweld::voxweld)
 """
 
 
-def run(*command, **options):
-    result = subprocess.run(command, capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     """It is moved afterwards, as a package's files are."""
     folder = tmp_path_factory.mktemp("install")
-    run("cmake", "--install", ROOT / "build", "--prefix", folder / "staged")
+    output_of("cmake", "--install", ROOT / "build", "--prefix", folder / "staged")
     return (folder / "staged").rename(folder / "moved here")
 
 
@@ -40,35 +33,37 @@ def library(prefix):
 
 
 def assert_it_fuses(program, prefix, folder, **options):
-    run(prefix / "bin/voxweld", "simulate", "-o", folder / "room", "--frames", "3")
-    assert len(run(program, folder / "room", folder / "room.ply", **options).splitlines()) == 3
+    output_of(prefix / "bin/voxweld", "simulate", "-o", folder / "room", "--frames", "3")
+    assert (
+        len(output_of(program, folder / "room", folder / "room.ply", **options).splitlines()) == 3
+    )
     assert (folder / "room.ply").stat().st_size > 100_000
 
 
 def test_find_package(prefix, tmp_path):
     shutil.copy(ROOT / "examples/fuse.c", tmp_path)
     (tmp_path / "CMakeLists.txt").write_text(PROJECT)
-    run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
-    run("cmake", "--build", "build", cwd=tmp_path)
+    output_of("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    output_of("cmake", "--build", "build", cwd=tmp_path)
     assert_it_fuses(tmp_path / "build/fuse", prefix, tmp_path)
 
 
 def test_pkg_config(prefix, library, tmp_path):
     paths = {"PKG_CONFIG_PATH": library.parent / "pkgconfig", "LD_LIBRARY_PATH": library.parent}
     env = {**os.environ, **paths}
-    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "voxweld", env=env))
-    run("cc", ROOT / "examples/fuse.c", *flags, "-o", tmp_path / "fuse")
+    flags = shlex.split(output_of("pkg-config", "--cflags", "--libs", "voxweld", env=env))
+    output_of("cc", ROOT / "examples/fuse.c", *flags, "-o", tmp_path / "fuse")
     assert_it_fuses(tmp_path / "fuse", prefix, tmp_path, env=env)
 
 
 def test_the_library_exports_the_headers_functions_and_no_other(library):
     declared = {name for name, value in vars(api).items() if hasattr(value, "argtypes")}
-    exported = run("nm", "--dynamic", "--defined-only", library).split()[2::3]
+    exported = output_of("nm", "--dynamic", "--defined-only", library).split()[2::3]
     assert set(exported) == declared
 
 
 def test_the_soname_stays(library):
-    assert re.search(r"SONAME.*\[libvoxweld\.so\.1\]", run("readelf", "--dynamic", library))
+    assert re.search(r"SONAME.*\[libvoxweld\.so\.1\]", output_of("readelf", "--dynamic", library))
 
 
 @pytest.mark.parametrize(
@@ -79,4 +74,4 @@ def test_each_header_stands_alone(prefix, compiler):
         pytest.skip("there is no such compiler")
     flags = ["-Wall", "-Wextra", "-Werror", "-fsyntax-only", f"-I{prefix}/include", "-"]
     for header in (prefix / "include/voxweld").iterdir():
-        run(*compiler.split(), *flags, input=f"#include <voxweld/{header.name}>\n")
+        output_of(*compiler.split(), *flags, input=f"#include <voxweld/{header.name}>\n")

@@ -6,7 +6,6 @@ Running this file adds the facts that are new. It never takes one away.
 import inspect
 import re
 import runpy
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -14,7 +13,7 @@ import pytest
 from pycparser import CParser, c_ast, c_generator
 
 import voxweld
-from support import ROOT
+from support import ROOT, output_of
 
 # Structs that only the library makes. Like those that start with their size, they may grow.
 LIBRARYS_OWN = re.compile(
@@ -22,10 +21,6 @@ LIBRARYS_OWN = re.compile(
 )
 # Classes that users do not call.
 MADE_BY_OTHERS = {"Alignment", "CoordinateSet", "Deformation", "Map", "Volume"}
-
-
-def output_of(*command):
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 class Nameless(c_ast.NodeVisitor):

@@ -69,9 +69,11 @@ class BatchNorm(nn.Module):
     def forward(self, x: Self) -> Self:
         layer = self.bn
         output = _infer(layer, x)
-        if output is None and not isinstance(x.features, Tensor):
-            raise ArgumentError("a layer needs features in PyTorch")
-        return x.replace(layer(x.features) if output is None else output)
+        if output is None:
+            if not isinstance(x.features, Tensor):
+                raise ArgumentError("a layer needs features in PyTorch")
+            output = layer(x.features)
+        return x.replace(output)
 
 
 class _SumOverRanks(torch.autograd.Function):
